@@ -2,44 +2,111 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, Literal
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from types import FunctionType
+from typing import Any
 
 from triton import knobs
+from triton._C.libtriton import llvm
 from triton.backends import Backend, backends
 from triton.backends.amd.compiler import HIPBackend
 
-from ._compiler import CompileError, compile, fingerprint
+from ._compiler import CompileError, Result, compile, fingerprint
 from ._fallback import is_strict, warn_or_raise
 
 Metadata = dict[str, Any]
+Stage = Callable[[Any, Metadata], Any]
+
+
+def _keeps_llvm_optimizer() -> bool:
+    # The address sanitizer is one of the optimizer's passes.
+    return os.environ.get("WAVEC_LLVM_OPTIMIZER", "0") not in ("", "0") or bool(knobs.compilation.enable_asan)
+
+
+def _compile(ir: str, options: Any, libraries: Sequence[str]) -> Result:
+    features = [f"+wavefrontsize{options.warp_size}", *["+xnack"] * knobs.compilation.enable_asan]
+    return compile(
+        ir,
+        mcpu=options.arch,
+        mattr=",".join(features),
+        libraries=[Path(library) for library in libraries],
+        fp_contract="fast" if options.enable_fp_fusion else "on",
+    )
+
+
+class _LlvmStandIn:
+    """Triton's binding of LLVM, except that wavec is offered the module before LLVM links and optimizes it."""
+
+    def __init__(self, options: Any) -> None:
+        self.options = options
+        self.libraries: list[str] = []
+        self.result: Result | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(llvm, name)
+
+    def link_extern_libs(self, _: Any, paths: Sequence[str]) -> None:
+        self.libraries += paths
+
+    def optimize_module(self, module: Any, *arguments: Any, **keywords: Any) -> None:
+        try:
+            self.result = _compile(str(module), self.options, self.libraries)
+        except CompileError:  # the hsaco stage tries again on what LLVM makes of it, and reports a refusal
+            if self.libraries:
+                llvm.link_extern_libs(module, self.libraries)
+            llvm.optimize_module(module, *arguments, **keywords)
+
+
+class _Stages:
+    """The last two stages of one kernel's compilation."""
+
+    def __init__(self, options: Any, to_assembly: Stage, to_code_object: Stage) -> None:
+        self.options, self.to_assembly, self.to_code_object = options, to_assembly, to_code_object
+        self.compiled: tuple[str, Result] | None = None
+
+    def llir(self, module: Any, metadata: Metadata) -> str:
+        # Triton has no hook between lowering and optimizing. A private copy of its function sees the stand-in as
+        # `llvm`, so other threads and other back ends are not affected.
+        stand_in, stock = _LlvmStandIn(self.options), HIPBackend.make_llir
+        make_llir = FunctionType(
+            stock.__code__, {**stock.__globals__, "llvm": stand_in}, None, stock.__defaults__, stock.__closure__
+        )
+        ir: str = make_llir(module, metadata, self.options)
+        if stand_in.result:
+            self.compiled = ir, stand_in.result
+        return ir
+
+    def hsaco(self, ir: str, metadata: Metadata) -> bytes:
+        if self.compiled and self.compiled[0] == ir:  # unless the user overrode the IR
+            result, optimizer = self.compiled[1], "wavec"
+        else:
+            optimizer = "llvm"
+            try:
+                result = _compile(ir, self.options, [path for _, path in self.options.extern_libs])
+            except CompileError as error:
+                warn_or_raise(error)
+                metadata.update(generator="llvm", optimizer=optimizer)
+                return bytes(self.to_code_object(self.to_assembly(ir, metadata), metadata))
+        (kernel,) = result.kernels
+        metadata.update(name=kernel.name, generator="wavec", optimizer=optimizer)
+        return result.code
 
 
 class WavecBackend(HIPBackend):  # type: ignore[misc]
-    """Goes from LLVM IR straight to the code object. A kernel's `metadata.generator` says who compiled it."""
+    """Goes from unoptimized LLVM IR straight to the code object."""
 
-    def add_stages(self, stages: dict[str, Callable[[Any, Metadata], Any]], options: Any, language: Any) -> None:
+    def add_stages(self, stages: dict[str, Stage], options: Any, language: Any) -> None:
         super().add_stages(stages, options, language)
-        to_assembly, to_code_object = stages.pop("amdgcn"), stages["hsaco"]
-        features = [f"+wavefrontsize{options.warp_size}", *["+xnack"] * knobs.compilation.enable_asan]
-
-        def hsaco(ir: str, metadata: Metadata) -> bytes:
-            try:
-                fp_contract: Literal["fast", "on"] = "fast" if options.enable_fp_fusion else "on"
-                result = compile(ir, mcpu=options.arch, mattr=",".join(features), fp_contract=fp_contract)
-            except CompileError as error:
-                warn_or_raise(error)
-                metadata["generator"] = "llvm"
-                return bytes(to_code_object(to_assembly(ir, metadata), metadata))
-            (kernel,) = result.kernels
-            metadata.update(name=kernel.name, generator="wavec")
-            return result.code
-
-        stages["hsaco"] = hsaco
+        ours = _Stages(options, stages.pop("amdgcn"), stages["hsaco"])
+        if not _keeps_llvm_optimizer():
+            stages["llir"] = ours.llir
+        stages["hsaco"] = ours.hsaco
 
     def hash(self) -> str:
         # Strict mode must not be handed a kernel that fell back earlier.
-        return f"{super().hash()}-wavec-{fingerprint()}-{is_strict()}"
+        return f"{super().hash()}-wavec-{fingerprint()}-{is_strict()}-{_keeps_llvm_optimizer()}"
 
 
 backends["amd"] = Backend(WavecBackend, backends["amd"].driver)
