@@ -143,7 +143,8 @@ static void repair_sources(Repair *repair, MInst *inst) {
     MFunction *function = repair->function;
     if (inst->opcode == P_CALL && (operand_is_imm(mir_srcs(inst)[0]) || mir_is_vector(function, mir_srcs(inst)[0])))
         mir_srcs(inst)[0] = copy_to_bank(repair, mir_srcs(inst)[0], BANK_SGPR, inst);
-    // Each source moves twice at most: a constant into an SGPR, and from there into a VGPR.
+    // Each source moves twice at most: a constant into an SGPR, and into a VGPR if the bus has no room for that.
+    Operand constant = NO_OPERAND, in_sgprs = NO_OPERAND; // the last constant that moved, and where to
     for (unsigned moves = 0;; moves++) {
         OperandFault fault = mir_find_operand_fault(function, inst);
         if (fault.slot < 0) return;
@@ -153,7 +154,12 @@ static void repair_sources(Repair *repair, MInst *inst) {
         }
         CHECK(function->arena->failure, moves <= 2U * inst->src_count);
         Operand *source = &mir_srcs(inst)[fault.slot];
-        *source = copy_to_bank(repair, *source, fault.bank, inst);
+        Operand original = operand_equals(*source, in_sgprs) ? constant : *source;
+        *source = copy_to_bank(repair, original, fault.bank, inst);
+        if (operand_is_imm(original) && fault.bank == BANK_SGPR) {
+            constant = original;
+            in_sgprs = *source;
+        }
     }
 }
 

@@ -22,7 +22,14 @@ typedef struct SharedSum {
     uint32_t block;
 } SharedSum;
 
-enum { SHARED_SUMS = 64 };
+// A 64-bit constant that no literal holds, likewise.
+typedef struct SharedConstant {
+    uint64_t bits;
+    Operand pair;
+    uint32_t block;
+} SharedConstant;
+
+enum { SHARED_SUMS = 64, SHARED_CONSTANTS = 24 };
 
 typedef struct Selector {
     Function *source;
@@ -40,6 +47,8 @@ typedef struct Selector {
     Operand return_address, callers_frame;
     Operand all_lanes; // those that entered the function, if it uses tickets
     SharedSum sums[SHARED_SUMS];
+    SharedConstant constants[SHARED_CONSTANTS]; // the latest ones
+    uint32_t constants_made;
 
     uint32_t block; // the machine block being filled
     Loc loc;
