@@ -147,6 +147,7 @@ void legalize(Function *function, const Settings *settings) {
         .function = function,
         .target = &settings->target,
         .contraction = settings->contraction,
+        .has_halves = isa_has(&settings->target, V_ADD_F16),
         .types = &function->module->types,
         .scratch = function->scratch,
         .builder = builder_new(function),

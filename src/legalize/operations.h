@@ -68,7 +68,8 @@ Lowering lower_division;
 // floats.c
 Inst *emit_class_test(Legalizer *lz, Type type, Inst *a, Inst *mask);
 Lowering lower_float, lower_promoted, lower_sign_bit, lower_min_max_number, lower_minimum_maximum, lower_round,
-    lower_round_to_integer, lower_ldexp, lower_frexp, lower_modf, lower_class_test, lower_fast_remainder;
+    lower_round_to_integer, lower_ldexp, lower_frexp, lower_modf, lower_class_test, lower_promoted_class_test,
+    lower_canonicalize, lower_fast_remainder;
 
 // packed_floats.c
 Lowering lower_single;

@@ -44,6 +44,7 @@ typedef struct Legalizer {
     Function *function;
     const Target *target;
     Contraction contraction;
+    bool has_halves; // the chip has 16-bit arithmetic
     const TypeTable *types;
     Arena *scratch;
     Builder builder;
