@@ -18,3 +18,8 @@ static inline bool mir_operands_are_legal(const MFunction *function, const MInst
 
 // Swaps the first two sources and keeps the result, if the opcode allows.
 bool mir_commute(const MFunction *function, MInst *inst);
+
+// Whether its first source must be the very register of its second or third, not just the same number.
+static inline bool mir_repeats_first_source(const MInst *inst) {
+    return inst->opcode == V_DIV_SCALE_F32 || inst->opcode == V_DIV_SCALE_F64;
+}

@@ -60,6 +60,10 @@ static void verify_hardware_inst(const Verifier *verifier, const MInst *inst) {
     require(verifier, inst->def_count <= 2, "too many results");
     verify_sizes(verifier, inst);
     if (function->is_repaired) require(verifier, mir_operands_are_legal(function, inst), "an operand is illegal");
+    const Operand *srcs = inst->operands + inst->def_count;
+    if (mir_repeats_first_source(inst))
+        require(verifier, operand_equals(srcs[0], srcs[1]) || operand_equals(srcs[0], srcs[2]),
+                "the first source is neither of the others");
     if (!function->is_allocated) return;
     IsaInst hardware = mir_to_isa(inst);
     uint32_t words[ISA_MAX_WORDS];

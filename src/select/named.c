@@ -1,4 +1,5 @@
 // Instructions that the legalizer or the user has already named: machine operations, inline assembly and traps.
+#include "mir/legality.h"
 #include "select/selector.h"
 #include "support/bitset.h"
 
@@ -131,6 +132,8 @@ Operand select_machine(Selector *selector, const Inst *inst) {
     if (def_count > 1) made->operands[1] = machine_flag(selector, inst);
     for (unsigned slot = 0; slot < made->src_count; slot++)
         mir_srcs(made)[slot] = machine_source(selector, inst, slot);
+    // A constant is made anew for each use, and may be in two registers.
+    if (mir_repeats_first_source(made)) mir_srcs(made)[inst->args[1] == inst->args[0] ? 1 : 2] = mir_srcs(made)[0];
     if (info->flags & OPF_EFFECT && modifiers & MOD_GDS && made->src_count &&
         target_has(selector->target, FEATURE_EVEN_VGPR_TUPLES)) {
         // A wave sync takes its one dword from an even register.
