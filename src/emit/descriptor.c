@@ -5,14 +5,6 @@
 enum { RSRC3 = 44, RSRC1 = 48, RSRC2 = 52, PROPERTIES = 56, PRELOAD = 58 };
 enum { DENORMALS_FLUSHED = 0, DENORMALS_KEPT = 3, PREFETCH_LINE_BYTES = 128 };
 
-enum Generations {
-    CDNA = 1 << GEN_GFX90A | 1 << GEN_GFX942,
-    RDNA = 1 << GEN_GFX10 | 1 << GEN_GFX11 | 1 << GEN_GFX12,
-    ALL = CDNA | RDNA,
-    GFX11 = 1 << GEN_GFX11,
-    GFX12 = 1 << GEN_GFX12,
-};
-
 // How a generation counts registers and scratch.
 static const struct Limits {
     uint8_t reserved_sgprs; // counted whether or not VCC is used
@@ -63,16 +55,16 @@ static void put_register_counts(const Sink *sink, const Kernel *kernel, const Ke
     unsigned vgprs = MAX(kernel->figures.vgprs, vgprs_to_limit_waves(target, &kernel->function->attributes));
     vgprs = MAX(vgprs, id_vgprs);
     unsigned sgprs = MAX(kernel->resources.sgprs, registers->initial_sgprs);
-    unsigned vgpr_unit = is_on(sink, RDNA) && target->wave_size == 64 ? 4 : 8;
+    unsigned vgpr_unit = is_on(sink, ON_RDNA) && target->wave_size == 64 ? 4 : 8;
     unsigned first_agpr = (unsigned)align_up(MAX(kernel->resources.vgprs, 1), 4);
 
-    put_directive(sink, ALL, "next_free_vgpr", vgprs);
-    put_bits(sink, ALL, RSRC1, 0, (vgprs - 1) / vgpr_unit);
-    put_directive(sink, ALL, "next_free_sgpr", sgprs);
-    put_bits(sink, CDNA, RSRC1, 6, (sgprs + limits[target->chip->generation].reserved_sgprs - 1) / 8);
-    put_directive(sink, CDNA, "accum_offset", first_agpr);
-    put_bits(sink, CDNA, RSRC3, 0, first_agpr / 4 - 1);
-    put_directive(sink, ALL, "reserve_vcc", kernel->resources.uses_vcc);
+    put_directive(sink, ON_ALL, "next_free_vgpr", vgprs);
+    put_bits(sink, ON_ALL, RSRC1, 0, (vgprs - 1) / vgpr_unit);
+    put_directive(sink, ON_ALL, "next_free_sgpr", sgprs);
+    put_bits(sink, ON_CDNA, RSRC1, 6, (sgprs + limits[target->chip->generation].reserved_sgprs - 1) / 8);
+    put_directive(sink, ON_CDNA, "accum_offset", first_agpr);
+    put_bits(sink, ON_CDNA, RSRC3, 0, first_agpr / 4 - 1);
+    put_directive(sink, ON_ALL, "reserve_vcc", kernel->resources.uses_vcc);
 }
 
 static void put_inputs(const Sink *sink, const Kernel *kernel, const KernelRegisters *registers) {
@@ -88,46 +80,48 @@ static void put_inputs(const Sink *sink, const Kernel *kernel, const KernelRegis
         {"system_sgpr_workgroup_id_y", INPUT_WORKGROUP_Y, RSRC2, 8},
         {"system_sgpr_workgroup_id_z", INPUT_WORKGROUP_Z, RSRC2, 9},
     };
-    put(sink, ALL, "user_sgpr_count", RSRC2, 1, registers->user_sgprs);
+    put(sink, ON_ALL, "user_sgpr_count", RSRC2, 1, registers->user_sgprs);
     for (size_t i = 0; i < COUNT_OF(switches); i++)
-        put(sink, ALL, switches[i].name, switches[i].offset, switches[i].shift,
+        put(sink, ON_ALL, switches[i].name, switches[i].offset, switches[i].shift,
             registers->inputs[switches[i].input] != REG_NONE);
-    put(sink, CDNA, "user_sgpr_kernarg_preload_length", PRELOAD, 0, registers->preloaded_dwords);
-    put(sink, ALL, "system_vgpr_workitem_id", RSRC2, 11, registers->workitem_dimensions - 1);
+    put(sink, ON_CDNA, "user_sgpr_kernarg_preload_length", PRELOAD, 0, registers->preloaded_dwords);
+    put(sink, ON_ALL, "system_vgpr_workitem_id", RSRC2, 11, registers->workitem_dimensions - 1);
 
     bool is_architected = target_has(sink->target, FEATURE_ARCHITECTED_SCRATCH);
     bool has_scratch = kernel->figures.scratch_bytes || kernel->figures.has_dynamic_stack;
     if (is_architected) {
-        put(sink, ALL, "enable_private_segment", RSRC2, 0, has_scratch);
+        put(sink, ON_ALL, "enable_private_segment", RSRC2, 0, has_scratch);
     } else {
-        put(sink, ALL, "user_sgpr_flat_scratch_init", PROPERTIES, 5, 1);
+        put(sink, ON_ALL, "user_sgpr_flat_scratch_init", PROPERTIES, 5, 1);
         // A kernel that calls sets scratch up before it is known whether its callees need any.
-        put(sink, ALL, "system_sgpr_private_segment_wavefront_offset", RSRC2, 0, has_scratch || kernel->has_calls);
+        put(sink, ON_ALL, "system_sgpr_private_segment_wavefront_offset", RSRC2, 0,
+            has_scratch || kernel->has_calls);
     }
-    put(sink, ALL, "uses_dynamic_stack", PROPERTIES, 11, kernel->figures.has_dynamic_stack);
+    put(sink, ON_ALL, "uses_dynamic_stack", PROPERTIES, 11, kernel->figures.has_dynamic_stack);
 }
 
 static void put_modes(const Sink *sink, const Kernel *kernel) {
     const FunctionAttributes *attributes = &kernel->function->attributes;
-    put(sink, RDNA, "wavefront_size32", PROPERTIES, 10, sink->target->wave_size == 32);
-    put(sink, ALL, "float_denorm_mode_32", RSRC1, 16, attributes->flush_f32 ? DENORMALS_FLUSHED : DENORMALS_KEPT);
-    put(sink, ALL, "float_denorm_mode_16_64", RSRC1, 18,
+    put(sink, ON_RDNA, "wavefront_size32", PROPERTIES, 10, sink->target->wave_size == 32);
+    put(sink, ON_ALL, "float_denorm_mode_32", RSRC1, 16,
+        attributes->flush_f32 ? DENORMALS_FLUSHED : DENORMALS_KEPT);
+    put(sink, ON_ALL, "float_denorm_mode_16_64", RSRC1, 18,
         attributes->flush_f64_f16 ? DENORMALS_FLUSHED : DENORMALS_KEPT);
-    put(sink, ALL & ~GFX12, "dx10_clamp", RSRC1, 21, !attributes->no_dx10_clamp);
-    put(sink, ALL & ~GFX12, "ieee_mode", RSRC1, 23, !attributes->no_ieee_mode);
-    put(sink, RDNA, "workgroup_processor_mode", RSRC1, 29, !sink->target->cu_mode);
-    put(sink, RDNA, "memory_ordered", RSRC1, 30, 1);
-    put(sink, RDNA, "forward_progress", RSRC1, 31, 1);
+    put(sink, ON_ALL & ~ON_GFX12, "dx10_clamp", RSRC1, 21, !attributes->no_dx10_clamp);
+    put(sink, ON_ALL & ~ON_GFX12, "ieee_mode", RSRC1, 23, !attributes->no_ieee_mode);
+    put(sink, ON_RDNA, "workgroup_processor_mode", RSRC1, 29, !sink->target->cu_mode);
+    put(sink, ON_RDNA, "memory_ordered", RSRC1, 30, 1);
+    put(sink, ON_RDNA, "forward_progress", RSRC1, 31, 1);
     uint32_t lines = (uint32_t)divide_up(kernel->figures.code_bytes, PREFETCH_LINE_BYTES);
-    put(sink, GFX11, "inst_pref_size", RSRC3, 4, MIN(lines, 63));
-    put(sink, GFX12, "inst_pref_size", RSRC3, 4, MIN(lines, 255));
+    put(sink, ON_GFX11, "inst_pref_size", RSRC3, 4, MIN(lines, 63));
+    put(sink, ON_GFX12, "inst_pref_size", RSRC3, 4, MIN(lines, 255));
 }
 
 static void put_fields(const Sink *sink, const Kernel *kernel) {
     KernelRegisters registers = kernel_registers(sink->target, kernel->function);
-    put(sink, ALL, "group_segment_fixed_size", 0, 0, kernel->figures.lds_bytes);
-    put(sink, ALL, "private_segment_fixed_size", 4, 0, kernel->figures.scratch_bytes);
-    put(sink, ALL, "kernarg_size", 8, 0, kernel->kernarg_bytes);
+    put(sink, ON_ALL, "group_segment_fixed_size", 0, 0, kernel->figures.lds_bytes);
+    put(sink, ON_ALL, "private_segment_fixed_size", 4, 0, kernel->figures.scratch_bytes);
+    put(sink, ON_ALL, "kernarg_size", 8, 0, kernel->kernarg_bytes);
     put_inputs(sink, kernel, &registers);
     put_register_counts(sink, kernel, &registers);
     put_modes(sink, kernel);

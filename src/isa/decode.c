@@ -60,7 +60,7 @@ static void decode_dpp(const Target *target, unsigned *first, uint32_t word, boo
         inst->modifiers |= (word & 1U << 18 ? MOD_FETCH_INACTIVE : 0) | (word & 1U << 19 ? MOD_BOUND_CTRL : 0);
         for (unsigned slot = 0; slot < 2 && holds_src_mods; slot++)
             inst->src_mods[slot] = bits_at(word, 20 + 2 * slot, 2);
-    } else if ((*first == CODE_DPP8 || *first == CODE_DPP8_FETCH_INACTIVE) && !is_cdna(target)) {
+    } else if ((*first == CODE_DPP8 || *first == CODE_DPP8_FETCH_INACTIVE) && !is_before_rdna(target)) {
         inst->form |= FORM_DPP8;
         inst->control = (int32_t)(word >> 8);
         if (*first == CODE_DPP8_FETCH_INACTIVE) inst->modifiers |= MOD_FETCH_INACTIVE;
@@ -189,7 +189,7 @@ static unsigned decode_long(const IsaDecoder *decoder, const uint32_t *words, bo
     if (words[0] & 1U << 15) inst->modifiers |= MOD_CLAMP;
     if (!is_packed)
         decode_vop3_modifiers(target, words, inst);
-    else if (info->flags & OPF_MATRIX && is_cdna(target))
+    else if (info->flags & OPF_MATRIX && is_before_rdna(target))
         decode_mfma_fields(words, inst);
     else
         decode_packed_modifiers(words, inst);
@@ -219,7 +219,8 @@ static unsigned decode_without_literal(const IsaDecoder *decoder, const uint32_t
     uint32_t word = words[0];
     if (word < SOP2_PREFIX) return decode_short(decoder, words, insts);
     if (word >> 30 == SOP2_PREFIX >> 30) return decode_scalar(decoder, word, insts);
-    if (is_cdna(target) && word >> 16 == MFMA_SCALE_PREFIX >> 16) return decode_scaled_mfma(decoder, words, insts);
+    if (is_before_rdna(target) && word >> 16 == MFMA_SCALE_PREFIX >> 16)
+        return decode_scaled_mfma(decoder, words, insts);
     if (word >> 23 == vop3p_prefix(target) >> 23) return decode_long(decoder, words, true, insts);
     if (word >> 26 == vop3_prefix(target) >> 26) return decode_long(decoder, words, false, insts);
     if (word >> 26 == VOPD_PREFIX >> 26 && target_has(target, FEATURE_DUAL_ISSUE))

@@ -4,7 +4,7 @@
 #define CLASS(name) (1U << CLASS_##name)
 
 static bool scalar_tuple_fits(const Target *target, Reg reg, unsigned dwords) {
-    if (reg == REG_NULL) return !is_cdna(target);
+    if (reg == REG_NULL) return !is_before_rdna(target);
     unsigned end = reg < REG_VCC ? REG_VCC : reg < REG_TTMP0 ? REG_TTMP0 : reg < REG_NULL ? REG_NULL : REG_EXEC + 2;
     if (reg < target->chip->sgprs) end = target->chip->sgprs;
     return !(reg & (dwords > 2 ? 3 : dwords - 1)) && reg + dwords <= end;

@@ -83,7 +83,7 @@ static unsigned allowed_packed_mods(const Target *target, const IsaInst *inst, u
     unsigned negations = is_float(info->src[slot].type) ? SRC_NEG | SRC_NEG_HI : 0;
     if (info->flags & OPF_MATRIX) {
         const MatrixInfo *matrix = isa_matrix_info(inst->opcode);
-        if (is_cdna(target)) return SRC_HIGH_FOR_HI;
+        if (is_before_rdna(target)) return SRC_HIGH_FOR_HI;
         if (slot < 2 && matrix->result == ELEMENT_I32) negations = SRC_NEG;
         bool has_halves = slot == 2 && info->src[2].type >= OPERAND_2F16 && target->chip->generation == GEN_GFX11;
         return SRC_HIGH_FOR_HI | negations | (has_halves ? SRC_HIGH : 0);
@@ -106,7 +106,7 @@ static bool modifiers_fit(const Target *target, const IsaInst *inst, Format form
     if ((is_long && info->flags & OPF_CLAMP) || (is_sdwa && format != FORMAT_VOPC)) allowed |= MOD_CLAMP;
     if (info->flags & OPF_OMOD && (is_long || (is_sdwa && is_float(info->dst[0].type)))) allowed |= OMOD_BITS;
     if (inst->form & FORM_DPP16) allowed |= MOD_BOUND_CTRL;
-    if (inst->form & FORM_DPP && !is_cdna(target)) allowed |= MOD_FETCH_INACTIVE;
+    if (inst->form & FORM_DPP && !is_before_rdna(target)) allowed |= MOD_FETCH_INACTIVE;
     if (is_long && is_permlane16(inst->opcode)) allowed |= MOD_BOUND_CTRL | MOD_FETCH_INACTIVE;
     if (format != FORMAT_VOP3P && has_op_sel(target, inst, format, OP_SEL_DST)) allowed |= MOD_DST_HIGH;
     return !(inst->modifiers & ~allowed);
@@ -114,9 +114,9 @@ static bool modifiers_fit(const Target *target, const IsaInst *inst, Format form
 
 static bool dpp_control_exists(const Target *target, unsigned control) {
     if (control < DPP_WAVE_SHL) return control < DPP_ROW_SHL || control % 16;
-    if (control < DPP_ROW_MIRROR) return is_cdna(target) && control % 4 == 0;
-    if (control < DPP_ROW_SHARE) return control <= (is_cdna(target) ? DPP_ROW_BCAST31 : DPP_ROW_HALF_MIRROR);
-    return control < (is_cdna(target) ? DPP_ROW_XMASK : DPP_END);
+    if (control < DPP_ROW_MIRROR) return is_before_rdna(target) && control % 4 == 0;
+    if (control < DPP_ROW_SHARE) return control <= (is_before_rdna(target) ? DPP_ROW_BCAST31 : DPP_ROW_HALF_MIRROR);
+    return control < (is_before_rdna(target) ? DPP_ROW_XMASK : DPP_END);
 }
 
 static bool dpp_fits(const Target *target, const IsaInst *inst, Format format) {
@@ -125,7 +125,7 @@ static bool dpp_fits(const Target *target, const IsaInst *inst, Format format) {
     if (target->chip->generation < GEN_GFX11 && (!is_short(format, inst) || format == FORMAT_VOPC)) return false;
     if (inst->src[1] < REG_VGPR0 && !target_has(target, FEATURE_DPP_SCALAR_SRC1)) return false;
     uint32_t control = (uint32_t)inst->control;
-    if (inst->form & FORM_DPP8) return !(inst->form & FORM_DPP16) && !is_cdna(target) && control < 1U << 24;
+    if (inst->form & FORM_DPP8) return !(inst->form & FORM_DPP16) && !is_before_rdna(target) && control < 1U << 24;
     if (info->src[0].dwords > 1 && (control & 0xff0) != DPP_ROW_SHARE) return false;
     return control < 1U << 20 && dpp_control_exists(target, control & 0xfff);
 }
@@ -280,7 +280,7 @@ static unsigned encode_long(const Target *target, const IsaInst *inst, Format fo
         words[1] |= source_field(target, inst->src[slot]) << 9 * slot;
     if (format != FORMAT_VOP3P)
         add_vop3_modifiers(target, inst, words);
-    else if (info->flags & OPF_MATRIX && is_cdna(target))
+    else if (info->flags & OPF_MATRIX && is_before_rdna(target))
         return finish_mfma(target, inst, words);
     else
         add_packed_modifiers(inst, words);
@@ -294,7 +294,7 @@ static uint32_t control_limit(const Target *target, const IsaInst *inst) {
     if (is_bitop3(inst->opcode)) return 255;
     const MatrixInfo *matrix = isa_matrix_info(inst->opcode);
     if (!matrix) return 0;
-    if (is_cdna(target)) return (1U << (is_scaled_mfma(inst->opcode) ? 14 : MFMA_SCALE_A_SHIFT)) - 1;
+    if (is_before_rdna(target)) return (1U << (is_scaled_mfma(inst->opcode) ? 14 : MFMA_SCALE_A_SHIFT)) - 1;
     if (!matrix->is_sparse) return 0;
     // The index register holds two bits for each element of A in the lane, as many times as they fit.
     unsigned index_bits = MAX(matrix->depth * 16U / target->wave_size, matrix->a == ELEMENT_IU4 ? 16U : 8U);
@@ -307,7 +307,7 @@ unsigned isa_encode_vector(const Target *target, const IsaInst *inst, unsigned n
     if (inst->form > FORM_SDWA || (inst->form & FORM_DPP && !dpp_fits(target, inst, format))) return 0;
     if (inst->control && inst->form <= FORM_LONG && (uint32_t)inst->control > control_limit(target, inst)) return 0;
     if (info->flags & OPF_SWAPS && inst->dst[1] != inst->src[0]) return 0;
-    if (format == FORMAT_VOPC && is_cdna(target) && inst->dst[0] == REG_NONE) return 0;
+    if (format == FORMAT_VOPC && is_before_rdna(target) && inst->dst[0] == REG_NONE) return 0;
     if (!modifiers_fit(target, inst, format)) return 0;
     if (constant_bus_reads(target, inst) > (info->flags & OPF_ONE_SCALAR ? 1U : target->chip->constant_bus))
         return 0;

@@ -15,11 +15,11 @@
 #define MFMA_SCALE_PREFIX 0xd3ac0000U
 
 static inline uint32_t vop3_prefix(const Target *target) {
-    return is_cdna(target) ? 0xd0000000U : 0xd4000000U;
+    return is_before_rdna(target) ? 0xd0000000U : 0xd4000000U;
 }
 
 static inline uint32_t vop3p_prefix(const Target *target) {
-    return is_cdna(target) ? 0xd3800000U : 0xcc000000U;
+    return is_before_rdna(target) ? 0xd3800000U : 0xcc000000U;
 }
 
 // Codes of a first source that announce one more word.

@@ -45,6 +45,7 @@ typedef enum Format {
     FORMAT_FLAT,
     FORMAT_GLOBAL,
     FORMAT_SCRATCH,
+    FORMAT_MIMG, // images and rays; see isa/image.h
     FORMAT_MUBUF,
     FORMAT_MTBUF,
 } Format;
@@ -67,7 +68,8 @@ enum {
     SLOT_BASE,   // SGPRs: base address or buffer descriptor. In DS, the second data operand
     SLOT_OFFSET, // an SGPR offset, for SMEM and buffers
     SLOT_TIED,
-    ISA_MAX_SRCS
+    ISA_MAX_SRCS,
+    SLOT_SAMPLER = SLOT_OFFSET
 };
 
 typedef enum OperandClass {
@@ -161,8 +163,8 @@ const char *isa_name(const Target *target, Opcode opcode);
 // The name of the enumerator, in lower case.
 const char *isa_opcode_name(Opcode opcode);
 
-// The encoding of a vector ALU instruction, as bits; zero is the short form, or the only one.
-enum { FORM_LONG = 1, FORM_DPP16 = 2, FORM_DPP8 = 4, FORM_SDWA = 8 };
+// The encoding of a vector ALU or image instruction, as bits; zero is the short form, or the only one.
+enum { FORM_LONG = 1, FORM_DPP16 = 2, FORM_DPP8 = 4, FORM_SDWA = 8, FORM_NSA = 16 };
 
 enum ModifierBits {
     // Memory. The cache bits are those of the intrinsics' `aux` operand: on gfx942 GLC is sc0, SLC is nt and SCC is
@@ -177,6 +179,12 @@ enum ModifierBits {
     MOD_GDS = 1 << 7,
     MOD_TFE = 1 << 8,
     MOD_LDS = 1 << 9,
+    MOD_ADDR64 = 1 << 10, // a buffer's SLOT_ADDRESS is 64 bits that are added to the base, with no range check
+    MOD_UNORM = 1 << 11,  // this and the next four: images
+    MOD_LWE = 1 << 12,
+    MOD_A16 = 1 << 13,
+    MOD_D16 = 1 << 14,
+    MOD_R128 = 1 << 15, // the descriptor has four dwords that count
     // Vector ALU.
     MOD_CLAMP = 1 << 0,
     MOD_OMOD_SHIFT = 1,      // two bits: none, *2, *4, /2
@@ -189,6 +197,8 @@ enum ModifierBits {
 // v_fma_mix reads NEG_HI as abs, and HIGH_FOR_HI as "this source is f16".
 enum { SRC_NEG = 1, SRC_ABS = 2, SRC_HIGH = 4, SRC_NEG_HI = 8, SRC_HIGH_FOR_HI = 16, SRC_SEXT = 32 /* SDWA */ };
 
+enum { ISA_MAX_ADDRESSES = 13 };
+
 typedef struct IsaInst {
     uint16_t opcode;
     uint16_t modifiers; // ModifierBits
@@ -200,6 +210,7 @@ typedef struct IsaInst {
     // selects.
     int32_t control;
     uint32_t literal;
+    uint8_t more_addresses[ISA_MAX_ADDRESSES - 1]; // with FORM_NSA: the VGPR numbers of those after SLOT_ADDRESS
 } IsaInst;
 
 // `control` of an SDWA instruction: three SdwaSelects and an SdwaUnused.
@@ -257,7 +268,7 @@ typedef struct MatrixInfo {
     uint8_t size, depth, blocks;
     uint8_t result, a, b; // MatrixElement
     bool is_sparse;
-    uint8_t passes[2]; // by Generation; see isa_matrix_passes
+    uint8_t passes[2]; // up to gfx90a, and after; see isa_matrix_passes
 } MatrixInfo;
 
 // NULL unless the opcode has OPF_MATRIX.
@@ -267,8 +278,16 @@ unsigned isa_matrix_passes(const Target *target, const IsaInst *inst);
 
 // The code of the inline constant that reads as `bits` in an operand of this type, or REG_LITERAL.
 Reg isa_inline_constant(OperandType type, uint64_t bits);
+// Whether this chip has that inline constant. If only later chips do, isa_encode and isa_print turn its code into
+// the literal.
+bool isa_is_inline_constant(const Target *target, OperandType type, uint64_t bits);
 // What an inline constant or the literal reads as.
 uint64_t isa_constant_value(OperandType type, Reg code, uint32_t literal);
+
+// With FEATURE_FLAT_SCRATCH_SGPRS: the pair that follows the addressable SGPRs.
+static inline Reg isa_flat_scratch(const Target *target) {
+    return target->chip->sgprs;
+}
 
 // Whether the 16-bit operands of this opcode, outside VOP3P, may have SRC_HIGH or MOD_DST_HIGH.
 bool isa_selects_halves(const Target *target, Opcode opcode);

@@ -191,7 +191,7 @@ static void pack_smem(Packer *packer, const IsaInst *inst, const OpcodeInfo *inf
     OffsetRange range = target->chip->scalar_offset;
     if (info->src[SLOT_BASE].dwords == 4) range.min = 0;
     put_offset(packer, offset, range);
-    if (!is_cdna(target)) {
+    if (!is_before_rdna(target)) {
         put(packer, F_SOFFSET, hardware_code(target, soffset == REG_NONE ? REG_NULL : soffset));
     } else if (soffset != REG_NONE && !offset) {
         put(packer, F_OFFSET, hardware_code(target, soffset));
@@ -221,12 +221,12 @@ static void pack_flat(Packer *packer, const IsaInst *inst, Format format) {
                format == FORMAT_FLAT ? target->chip->flat_offset : target->chip->global_offset);
     put_vector(packer, F_DST, inst->dst[0]);
     put_vector(packer, F_DATA, inst->src[SLOT_DATA]);
-    unsigned off = !is_cdna(target) ? hardware_code(target, REG_NULL) : format == FORMAT_FLAT ? 0 : BASE_OFF;
+    unsigned off = !is_before_rdna(target) ? hardware_code(target, REG_NULL) : format == FORMAT_FLAT ? 0 : BASE_OFF;
     if (format == FORMAT_SCRATCH) {
         if (packer->layout->fields[F_HAS_ADDRESS].bits) {
             put(packer, F_HAS_ADDRESS, has_address);
         } else if (has_address == has_base) {
-            packer->overflow |= has_address || is_cdna(target);
+            packer->overflow |= has_address || is_before_rdna(target);
             off = BASE_OFF;
         }
         packer->overflow |= inst->src[SLOT_BASE] == BASE_OFF;
@@ -362,7 +362,7 @@ static void unpack_smem(const Unpacker *unpacker, IsaInst *inst, const OpcodeInf
     if (info->dst[0].class != CLASS_NONE) inst->dst[0] = get_scalar(unpacker, F_DST);
     if (info->src[SLOT_BASE].class != CLASS_NONE) inst->src[SLOT_BASE] = get_scalar(unpacker, F_BASE);
     if (info->src[SLOT_OFFSET].class == CLASS_NONE) return;
-    bool is_optional = is_cdna(unpacker->target);
+    bool is_optional = is_before_rdna(unpacker->target);
     if (is_prefetch(info))
         inst->control = (int32_t)(get(unpacker, F_OFFSET) | get(unpacker, F_DST) << CONTROL_HIGH_SHIFT);
     else if (!is_optional || get(unpacker, F_HAS_OFFSET))
@@ -390,7 +390,7 @@ static void unpack_flat(const Unpacker *unpacker, IsaInst *inst, const OpcodeInf
     if (info->format != FORMAT_SCRATCH) return;
     bool has_address = unpacker->layout->fields[F_HAS_ADDRESS].bits
                            ? get(unpacker, F_HAS_ADDRESS)
-                           : base == (is_cdna(unpacker->target) ? BASE_OFF : REG_NULL);
+                           : base == (is_before_rdna(unpacker->target) ? BASE_OFF : REG_NULL);
     if (!has_address) inst->src[SLOT_ADDRESS] = REG_NONE;
 }
 

@@ -30,15 +30,6 @@ typedef struct Spelling {
     char name[36];
 } Spelling;
 
-enum {
-    GFX90A = 1 << GEN_GFX90A,
-    GFX942 = 1 << GEN_GFX942,
-    GFX10 = 1 << GEN_GFX10,
-    GFX12 = 1 << GEN_GFX12,
-    CDNA = GFX90A | GFX942,
-    BEFORE_GFX11 = CDNA | GFX10,
-};
-
 static const Spelling spellings[] = {
 #define SPELLING(opcode, generations, mnemonic) {opcode, generations, sizeof(mnemonic) - 1, mnemonic},
 #include "isa/spellings.def"
@@ -59,7 +50,7 @@ const char *isa_name(const Target *target, Opcode opcode) {
             high = middle;
     }
     for (; low < COUNT_OF(spellings) && spellings[low].opcode == opcode; low++)
-        if (spellings[low].generations >> target->chip->generation & 1) return spellings[low].name;
+        if (target_is(target, spellings[low].generations)) return spellings[low].name;
     return isa_opcode_name(opcode);
 }
 
@@ -70,7 +61,7 @@ Opcode isa_opcode_named(const Target *target, const char *name, size_t length) {
         const Spelling *spelling = &spellings[i];
         if (spelling->length != length || memcmp(spelling->name, name, length) != 0) continue;
         found = spelling->opcode;
-        if (spelling->generations >> target->chip->generation & 1) return found;
+        if (target_is(target, spelling->generations)) return found;
     }
     for (unsigned opcode = 1; opcode < OPCODE_COUNT; opcode++) {
         if (name_offsets[opcode + 1] - name_offsets[opcode] - 1U != length) continue;

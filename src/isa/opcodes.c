@@ -64,7 +64,7 @@ const OpcodeInfo opcode_info[OPCODE_COUNT] = {
 #define IF(feature, number) ((FEATURE_##feature + 1) << NUMBER_BITS | (number))
 
 const uint16_t isa_numbers[OPCODE_COUNT][GEN_COUNT] = {
-    [OPCODE_NONE] = {NA, NA, NA, NA, NA},
+    [OPCODE_NONE] = {NA, NA, NA, NA, NA, NA, NA, NA},
 #define OP(name, mnemonic, format, latency, dsts, srcs, flags, commuted, ...) [name] = {__VA_ARGS__},
 #include "isa/opcodes.def"
 #undef OP

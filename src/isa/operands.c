@@ -1,4 +1,5 @@
 // The sizes and types of operands, the shapes of matrix operations, and inline constants.
+#include "isa/image.h"
 #include "isa/tables.h"
 
 static const MatrixInfo matrices[] = {
@@ -28,9 +29,9 @@ static unsigned mixed_element_bits(const IsaInst *inst, unsigned slot) {
 }
 
 unsigned isa_matrix_passes(const Target *target, const IsaInst *inst) {
-    const MatrixInfo *matrix = is_cdna(target) ? isa_matrix_info(inst->opcode) : NULL;
+    const MatrixInfo *matrix = is_before_rdna(target) ? isa_matrix_info(inst->opcode) : NULL;
     if (!matrix) return 0;
-    unsigned passes = matrix->passes[target->chip->generation];
+    unsigned passes = matrix->passes[target_is(target, ON_GFX942)];
     if (matrix->a == ELEMENT_F8F6F4 && (mixed_element_bits(inst, 0) == 8 || mixed_element_bits(inst, 1) == 8))
         return 2 * passes;
     return inst->opcode == V_MFMA_F64_16X16X4_F64 && target_has(target, FEATURE_CDNA4) ? 2 * passes : passes;
@@ -39,7 +40,8 @@ unsigned isa_matrix_passes(const Target *target, const IsaInst *inst) {
 // `slot` is 0 for A, 1 for B, and anything else for the accumulator or the result.
 static unsigned matrix_dwords(const Target *target, const IsaInst *inst, unsigned slot, unsigned listed) {
     const MatrixInfo *matrix = isa_matrix_info(inst->opcode);
-    if (is_cdna(target)) return slot < 2 && matrix->a == ELEMENT_F8F6F4 ? mixed_element_bits(inst, slot) : listed;
+    if (is_before_rdna(target))
+        return slot < 2 && matrix->a == ELEMENT_F8F6F4 ? mixed_element_bits(inst, slot) : listed;
     unsigned scale = target->wave_size / 32U;
     // gfx11 repeats the inputs in every 16 lanes, and gives each 16-bit result a dword of its own.
     if (target->chip->generation == GEN_GFX11) return slot < 2 ? listed : listed / scale;
@@ -56,16 +58,40 @@ static bool is_transposing_load(const IsaInst *inst) {
     return inst->opcode == GLOBAL_LOAD_TR_B64 || inst->opcode == GLOBAL_LOAD_TR_B128;
 }
 
+// The size of the data in a buffer or image access, where `listed` is that of the opcode's row.
+static unsigned data_dwords(const Target *target, const IsaInst *inst, unsigned listed) {
+    if (opcode_info[inst->opcode].format == FORMAT_MIMG) return isa_image_data_dwords(target, inst);
+    if (target_has(target, FEATURE_UNPACKED_D16)) {
+        // The d16 loads and stores lie in runs of one to four elements.
+        static const uint16_t runs[] = {BUFFER_LOAD_D16_FORMAT_X, BUFFER_STORE_D16_FORMAT_X,
+                                        TBUFFER_LOAD_D16_FORMAT_X, TBUFFER_STORE_D16_FORMAT_X};
+        for (size_t i = 0; i < COUNT_OF(runs); i++)
+            if (inst->opcode >= runs[i] && inst->opcode < runs[i] + 4) listed = inst->opcode - runs[i] + 1U;
+    }
+    return listed + ((inst->modifiers & MOD_TFE) != 0);
+}
+
+static unsigned address_dwords(const Target *target, const IsaInst *inst, unsigned listed) {
+    Format format = opcode_info[inst->opcode].format;
+    if (format == FORMAT_GLOBAL && inst->src[SLOT_BASE] != REG_NONE) return 1;
+    if (format >= FORMAT_MUBUF)
+        return inst->modifiers & MOD_ADDR64 ? 2 : count_ones(inst->modifiers & (MOD_OFFEN | MOD_IDXEN));
+    if (format != FORMAT_MIMG) return listed;
+    uint8_t sizes[ISA_MAX_ADDRESSES];
+    isa_image_address_sizes(target, inst, sizes);
+    return sizes[0];
+}
+
 OperandInfo isa_dst_info(const Target *target, const IsaInst *inst, unsigned slot) {
     const OpcodeInfo *info = &opcode_info[inst->opcode];
     OperandInfo operand = info->dst[slot];
-    if (operand.class == CLASS_MASK || (!slot && info->format == FORMAT_VOPC && is_cdna(target)))
+    if (operand.class == CLASS_MASK || (!slot && info->format == FORMAT_VOPC && is_before_rdna(target)))
         return mask_info(target);
     if (operand.class != CLASS_VGPR) return operand;
     if (info->flags & OPF_MATRIX)
         operand.dwords = matrix_dwords(target, inst, 2, operand.dwords);
-    else if (info->format == FORMAT_MUBUF && inst->modifiers & MOD_TFE)
-        operand.dwords++;
+    else if (info->format >= FORMAT_MIMG)
+        operand.dwords = data_dwords(target, inst, operand.dwords);
     else if (is_transposing_load(inst))
         operand.dwords /= target->wave_size / 32U;
     return operand;
@@ -75,13 +101,17 @@ OperandInfo isa_src_info(const Target *target, const IsaInst *inst, unsigned slo
     const OpcodeInfo *info = &opcode_info[inst->opcode];
     OperandInfo operand = info->src[slot];
     if (operand.class == CLASS_MASK) return mask_info(target);
-    if (info->format < FORMAT_VOP3P || operand.class == CLASS_NONE) return operand;
+    if (info->format < FORMAT_VOP3P) return operand;
+    if (info->format == FORMAT_MIMG && slot == SLOT_TIED && inst->modifiers & (MOD_TFE | MOD_LWE))
+        return isa_dst_info(target, inst, 0);
+    if (operand.class == CLASS_NONE) return operand;
     if (info->format == FORMAT_VOP3P) {
         if (info->flags & OPF_MATRIX) operand.dwords = matrix_dwords(target, inst, slot, operand.dwords);
         if (is_mix(inst->opcode) && slot < 3 && inst->src_mods[slot] & SRC_HIGH_FOR_HI) operand.type = OPERAND_F16;
     } else if (slot == SLOT_ADDRESS) {
-        if (info->format == FORMAT_GLOBAL && inst->src[SLOT_BASE] != REG_NONE) operand.dwords = 1;
-        if (info->format >= FORMAT_MUBUF) operand.dwords = count_ones(inst->modifiers & (MOD_OFFEN | MOD_IDXEN));
+        operand.dwords = address_dwords(target, inst, operand.dwords);
+    } else if (slot == SLOT_DATA && info->format >= FORMAT_MIMG) {
+        operand.dwords = data_dwords(target, inst, operand.dwords);
     }
     return operand;
 }
@@ -122,6 +152,11 @@ Reg isa_inline_constant(OperandType type, uint64_t bits) {
     for (unsigned i = 0; i < INLINE_FLOAT_COUNT; i++)
         if (floats[i] == bits) return (Reg)(REG_INLINE_FLOAT + i);
     return REG_LITERAL;
+}
+
+bool isa_is_inline_constant(const Target *target, OperandType type, uint64_t bits) {
+    Reg code = isa_inline_constant(type, bits);
+    return code != REG_LITERAL && !lacks_inline_constant(target, type, code);
 }
 
 uint64_t isa_constant_value(OperandType type, Reg code, uint32_t literal) {

@@ -334,7 +334,7 @@ static bool read_vector_modifier(Scanner *scanner, IsaInst *inst, Word name) {
     bool has_value = scan_accept(scanner, ":");
     if (read_dpp_modifier(scanner, inst, name, has_value)) return true;
     if (!has_value) return false;
-    if (info->flags & OPF_MATRIX && is_cdna(scanner->target)) return read_mfma_modifier(scanner, inst, name);
+    if (info->flags & OPF_MATRIX && is_before_rdna(scanner->target)) return read_mfma_modifier(scanner, inst, name);
     int omod = accept_numbered(scanner, NAMES_OMOD, name);
     if (omod >= 0) {
         inst->modifiers = (uint16_t)((inst->modifiers & ~OMOD_BITS) | omod << MOD_OMOD_SHIFT);

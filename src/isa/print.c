@@ -104,7 +104,7 @@ static void print_value(const Printer *printer, Reg reg, OperandInfo operand, bo
     // A constant's size only chooses how many digits 1 / (2 pi) gets. An accumulator takes it with all of them.
     if (is_inline(reg) && operand.type == OPERAND_2F32) operand.dwords = 1;
     if (is_inline(reg) && operand.class == CLASS_VGPR_OR_INLINE)
-        operand.dwords = !is_cdna(printer->target) || operand.type == OPERAND_F64 ? 2 : 1;
+        operand.dwords = !is_before_rdna(printer->target) || operand.type == OPERAND_F64 ? 2 : 1;
     print_register(printer->out, printer->target, reg, operand.dwords);
     if (printer->names_halves && is_vgpr(reg) && is_16_bit(operand.type))
         text_puts(printer->out, is_high ? ".h" : ".l");
@@ -322,7 +322,7 @@ static void print_sdwa(const Printer *printer) {
 static void print_vector_modifiers(const Printer *printer) {
     Text *out = printer->out;
     const IsaInst *inst = printer->inst;
-    if (printer->info->flags & OPF_MATRIX && is_cdna(printer->target)) {
+    if (printer->info->flags & OPF_MATRIX && is_before_rdna(printer->target)) {
         print_mfma_modifiers(printer);
         return;
     }

@@ -22,7 +22,7 @@ static bool mix_fits(const IsaInst *inst) {
 }
 
 static bool packed_fmac_fits(const Target *target, const IsaInst *inst) {
-    if (inst->form & FORM_SDWA) return is_cdna(target) && !inst->src_mods[0] && !inst->src_mods[1];
+    if (inst->form & FORM_SDWA) return is_before_rdna(target) && !inst->src_mods[0] && !inst->src_mods[1];
     // From gfx11 on, an inline constant fills both halves here, unlike anywhere else.
     if (target->chip->generation >= GEN_GFX11) return !is_constant(inst->src[0]);
     return !has_needless_literal(inst);
@@ -67,7 +67,7 @@ bool isa_meets_restrictions(const Target *target, const IsaInst *inst) {
     case V_FMA_MIXHI_F16: return mix_fits(inst);
     case V_PK_FMAC_F16: return packed_fmac_fits(target, inst);
     case V_DOT2ACC_F32_F16: return !has_needless_literal(inst);
-    case V_DOT4C_I32_I8: return is_cdna(target) || !(inst->form & FORM_LONG);
+    case V_DOT4C_I32_I8: return is_before_rdna(target) || !(inst->form & FORM_LONG);
     case V_CNDMASK_B16: return !scalar_half_is_selected(inst, 0) && !scalar_half_is_selected(inst, 1);
     case V_CVT_F32_FP8:
     case V_CVT_F32_BF8: return !(inst->src_mods[0] & SRC_SEXT);
@@ -99,7 +99,7 @@ bool isa_memory_modifiers_exist(const Target *target, const IsaInst *inst, unsig
     if (modifiers & MOD_TFE && (info->flags != OPF_LOADS || info->format != FORMAT_MUBUF || modifiers & MOD_LDS))
         return false;
     if (modifiers && is_prefetch(info)) return false;
-    if (is_cdna(target) && modifiers & MOD_GDS &&
+    if (is_before_rdna(target) && modifiers & MOD_GDS &&
         (!needs_gds(inst->opcode) || (inst->src[SLOT_ADDRESS] != REG_NONE && inst->src[SLOT_ADDRESS] % 2)))
         return false;
     switch (target->chip->generation) {

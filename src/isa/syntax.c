@@ -35,104 +35,91 @@ unsigned isa_text_operands(const Target *target, const IsaInst *inst, uint8_t op
     return count;
 }
 
-enum {
-    GFX90A = 1 << GEN_GFX90A,
-    GFX942 = 1 << GEN_GFX942,
-    GFX10 = 1 << GEN_GFX10,
-    GFX11 = 1 << GEN_GFX11,
-    GFX12 = 1 << GEN_GFX12,
-    CDNA = GFX90A | GFX942,
-    RDNA = GFX10 | GFX11 | GFX12,
-    ALL = CDNA | RDNA,
-    OLD = CDNA | GFX10,
-    NEW = GFX11 | GFX12,
-};
-
 // Where several names have one value, the first is printed.
 // clang-format off
 static const NamedValue registers[] = {
-    {"vcc", REG_VCC + NAMED_PAIR, ALL}, {"vcc_lo", REG_VCC, ALL}, {"vcc_hi", REG_VCC + 1, ALL},
-    {"exec", REG_EXEC + NAMED_PAIR, ALL}, {"exec_lo", REG_EXEC, ALL}, {"exec_hi", REG_EXEC + 1, ALL},
-    {"m0", REG_M0, ALL}, {"null", REG_NULL, RDNA}, {"off", REG_END, ALL},
-    {"flat_scratch", REG_FLAT_SCRATCH + NAMED_PAIR, CDNA},
-    {"flat_scratch_lo", REG_FLAT_SCRATCH, CDNA}, {"flat_scratch_hi", REG_FLAT_SCRATCH + 1, CDNA},
-    {"xnack_mask", REG_XNACK_MASK + NAMED_PAIR, CDNA},
-    {"xnack_mask_lo", REG_XNACK_MASK, CDNA}, {"xnack_mask_hi", REG_XNACK_MASK + 1, CDNA},
-    {"src_shared_base", REG_SHARED_BASE, ALL}, {"src_shared_limit", REG_SHARED_LIMIT, ALL},
-    {"src_private_base", REG_PRIVATE_BASE, ALL}, {"src_private_limit", REG_PRIVATE_LIMIT, ALL},
-    {"src_scc", REG_SCC, ALL}, {"src_vccz", REG_VCCZ, OLD}, {"src_execz", REG_EXECZ, OLD},
-    {"shared_base", REG_SHARED_BASE, ALL}, {"shared_limit", REG_SHARED_LIMIT, ALL},
-    {"private_base", REG_PRIVATE_BASE, ALL}, {"private_limit", REG_PRIVATE_LIMIT, ALL},
-    {"scc", REG_SCC, ALL}, {"vccz", REG_VCCZ, OLD}, {"execz", REG_EXECZ, OLD},
+    {"vcc", REG_VCC + NAMED_PAIR, ON_ALL}, {"vcc_lo", REG_VCC, ON_ALL}, {"vcc_hi", REG_VCC + 1, ON_ALL},
+    {"exec", REG_EXEC + NAMED_PAIR, ON_ALL}, {"exec_lo", REG_EXEC, ON_ALL}, {"exec_hi", REG_EXEC + 1, ON_ALL},
+    {"m0", REG_M0, ON_ALL}, {"null", REG_NULL, ON_RDNA}, {"off", REG_END, ON_ALL},
+    {"flat_scratch", REG_FLAT_SCRATCH + NAMED_PAIR, ON_BEFORE_GFX10},
+    {"flat_scratch_lo", REG_FLAT_SCRATCH, ON_BEFORE_GFX10}, {"flat_scratch_hi", REG_FLAT_SCRATCH + 1, ON_BEFORE_GFX10},
+    {"xnack_mask", REG_XNACK_MASK + NAMED_PAIR, ON_BEFORE_GFX10},
+    {"xnack_mask_lo", REG_XNACK_MASK, ON_BEFORE_GFX10}, {"xnack_mask_hi", REG_XNACK_MASK + 1, ON_BEFORE_GFX10},
+    {"src_shared_base", REG_SHARED_BASE, ON_ALL}, {"src_shared_limit", REG_SHARED_LIMIT, ON_ALL},
+    {"src_private_base", REG_PRIVATE_BASE, ON_ALL}, {"src_private_limit", REG_PRIVATE_LIMIT, ON_ALL},
+    {"src_scc", REG_SCC, ON_ALL}, {"src_vccz", REG_VCCZ, ON_BEFORE_GFX11}, {"src_execz", REG_EXECZ, ON_BEFORE_GFX11},
+    {"shared_base", REG_SHARED_BASE, ON_ALL}, {"shared_limit", REG_SHARED_LIMIT, ON_ALL},
+    {"private_base", REG_PRIVATE_BASE, ON_ALL}, {"private_limit", REG_PRIVATE_LIMIT, ON_ALL},
+    {"scc", REG_SCC, ON_ALL}, {"vccz", REG_VCCZ, ON_BEFORE_GFX11}, {"execz", REG_EXECZ, ON_BEFORE_GFX11},
 };
 static const NamedValue memory_flags[] = {
-    {"glc", MOD_GLC, GFX90A | GFX10 | GFX11}, {"slc", MOD_SLC, GFX90A | GFX10 | GFX11}, {"dlc", MOD_DLC, GFX10 | GFX11},
-    {"scc", MOD_SCC, GFX90A}, {"sc0", MOD_GLC, GFX942}, {"nt", MOD_SLC, GFX942}, {"sc1", MOD_SCC, GFX942},
-    {"glc", MOD_GLC, GFX942}, // for SMEM
-    {"offen", MOD_OFFEN, ALL}, {"idxen", MOD_IDXEN, ALL}, {"gds", MOD_GDS, ALL}, {"tfe", MOD_TFE, ALL}, {"lds", MOD_LDS, ALL},
+    {"glc", MOD_GLC, ON_GFX90A | ON_GFX10 | ON_GFX11}, {"slc", MOD_SLC, ON_GFX90A | ON_GFX10 | ON_GFX11}, {"dlc", MOD_DLC, ON_GFX10 | ON_GFX11},
+    {"scc", MOD_SCC, ON_GFX90A}, {"sc0", MOD_GLC, ON_GFX942}, {"nt", MOD_SLC, ON_GFX942}, {"sc1", MOD_SCC, ON_GFX942},
+    {"glc", MOD_GLC, ON_GFX942}, // for SMEM
+    {"offen", MOD_OFFEN, ON_ALL}, {"idxen", MOD_IDXEN, ON_ALL}, {"gds", MOD_GDS, ON_ALL}, {"tfe", MOD_TFE, ON_ALL}, {"lds", MOD_LDS, ON_ALL},
 };
 static const NamedValue load_hints[] = {
-    {"TH_LOAD_RT", 0, GFX12}, {"TH_LOAD_NT", 1, GFX12}, {"TH_LOAD_HT", 2, GFX12}, {"TH_LOAD_LU", 3, GFX12},
-    {"TH_LOAD_NT_RT", 4, GFX12}, {"TH_LOAD_RT_NT", 5, GFX12}, {"TH_LOAD_NT_HT", 6, GFX12},
-    {"TH_LOAD_BYPASS", HINT_BYPASS, GFX12}, {"TH_DEFAULT", 0, GFX12},
+    {"TH_LOAD_RT", 0, ON_GFX12}, {"TH_LOAD_NT", 1, ON_GFX12}, {"TH_LOAD_HT", 2, ON_GFX12}, {"TH_LOAD_LU", 3, ON_GFX12},
+    {"TH_LOAD_NT_RT", 4, ON_GFX12}, {"TH_LOAD_RT_NT", 5, ON_GFX12}, {"TH_LOAD_NT_HT", 6, ON_GFX12},
+    {"TH_LOAD_BYPASS", HINT_BYPASS, ON_GFX12}, {"TH_DEFAULT", 0, ON_GFX12},
 };
 static const NamedValue store_hints[] = {
-    {"TH_STORE_RT", 0, GFX12}, {"TH_STORE_NT", 1, GFX12}, {"TH_STORE_HT", 2, GFX12}, {"TH_STORE_WB", 3, GFX12},
-    {"TH_STORE_NT_RT", 4, GFX12}, {"TH_STORE_RT_NT", 5, GFX12}, {"TH_STORE_NT_HT", 6, GFX12}, {"TH_STORE_NT_WB", 7, GFX12},
-    {"TH_STORE_BYPASS", HINT_BYPASS, GFX12}, {"TH_DEFAULT", 0, GFX12},
+    {"TH_STORE_RT", 0, ON_GFX12}, {"TH_STORE_NT", 1, ON_GFX12}, {"TH_STORE_HT", 2, ON_GFX12}, {"TH_STORE_WB", 3, ON_GFX12},
+    {"TH_STORE_NT_RT", 4, ON_GFX12}, {"TH_STORE_RT_NT", 5, ON_GFX12}, {"TH_STORE_NT_HT", 6, ON_GFX12}, {"TH_STORE_NT_WB", 7, ON_GFX12},
+    {"TH_STORE_BYPASS", HINT_BYPASS, ON_GFX12}, {"TH_DEFAULT", 0, ON_GFX12},
 };
 static const NamedValue atomic_hints[] = {
-    {"TH_ATOMIC_RT", 0, GFX12}, {"TH_ATOMIC_RETURN", 1, GFX12}, {"TH_ATOMIC_NT", 2, GFX12}, {"TH_ATOMIC_NT_RETURN", 3, GFX12},
-    {"TH_ATOMIC_CASCADE_RT", 4, GFX12}, {"TH_ATOMIC_CASCADE_NT", 6, GFX12}, {"TH_ATOMIC_RT_RETURN", 1, GFX12},
-    {"TH_DEFAULT", 0, GFX12},
+    {"TH_ATOMIC_RT", 0, ON_GFX12}, {"TH_ATOMIC_RETURN", 1, ON_GFX12}, {"TH_ATOMIC_NT", 2, ON_GFX12}, {"TH_ATOMIC_NT_RETURN", 3, ON_GFX12},
+    {"TH_ATOMIC_CASCADE_RT", 4, ON_GFX12}, {"TH_ATOMIC_CASCADE_NT", 6, ON_GFX12}, {"TH_ATOMIC_RT_RETURN", 1, ON_GFX12},
+    {"TH_DEFAULT", 0, ON_GFX12},
 };
 static const NamedValue scopes[] = {
-    {"SCOPE_CU", 0, GFX12}, {"SCOPE_SE", 1, GFX12}, {"SCOPE_DEV", 2, GFX12}, {"SCOPE_SYS", SCOPE_SYSTEM, GFX12},
+    {"SCOPE_CU", 0, ON_GFX12}, {"SCOPE_SE", 1, ON_GFX12}, {"SCOPE_DEV", 2, ON_GFX12}, {"SCOPE_SYS", SCOPE_SYSTEM, ON_GFX12},
 };
-static const NamedValue omods[] = {{"mul:2", 1, ALL}, {"mul:4", 2, ALL}, {"div:2", 3, ALL}, {"mul:1", 0, ALL}, {"div:1", 0, ALL}};
+static const NamedValue omods[] = {{"mul:2", 1, ON_ALL}, {"mul:4", 2, ON_ALL}, {"div:2", 3, ON_ALL}, {"mul:1", 0, ON_ALL}, {"div:1", 0, ON_ALL}};
 static const NamedValue dpp_kinds[] = {
-    {"row_shl", DPP_ROW_SHL, ALL}, {"row_shr", DPP_ROW_SHR, ALL}, {"row_ror", DPP_ROW_ROR, ALL},
-    {"wave_shl:1", DPP_WAVE_SHL, CDNA}, {"wave_rol:1", DPP_WAVE_ROL, CDNA},
-    {"wave_shr:1", DPP_WAVE_SHR, CDNA}, {"wave_ror:1", DPP_WAVE_ROR, CDNA},
-    {"row_mirror", DPP_ROW_MIRROR, ALL}, {"row_half_mirror", DPP_ROW_HALF_MIRROR, ALL},
-    {"row_bcast:15", DPP_ROW_BCAST15, CDNA}, {"row_bcast:31", DPP_ROW_BCAST31, CDNA},
-    {"row_newbcast", DPP_ROW_SHARE, CDNA}, {"row_share", DPP_ROW_SHARE, RDNA}, {"row_xmask", DPP_ROW_XMASK, RDNA},
+    {"row_shl", DPP_ROW_SHL, ON_ALL}, {"row_shr", DPP_ROW_SHR, ON_ALL}, {"row_ror", DPP_ROW_ROR, ON_ALL},
+    {"wave_shl:1", DPP_WAVE_SHL, ON_BEFORE_GFX10}, {"wave_rol:1", DPP_WAVE_ROL, ON_BEFORE_GFX10},
+    {"wave_shr:1", DPP_WAVE_SHR, ON_BEFORE_GFX10}, {"wave_ror:1", DPP_WAVE_ROR, ON_BEFORE_GFX10},
+    {"row_mirror", DPP_ROW_MIRROR, ON_ALL}, {"row_half_mirror", DPP_ROW_HALF_MIRROR, ON_ALL},
+    {"row_bcast:15", DPP_ROW_BCAST15, ON_BEFORE_GFX10}, {"row_bcast:31", DPP_ROW_BCAST31, ON_BEFORE_GFX10},
+    {"row_newbcast", DPP_ROW_SHARE, ON_BEFORE_GFX10}, {"row_share", DPP_ROW_SHARE, ON_RDNA}, {"row_xmask", DPP_ROW_XMASK, ON_RDNA},
 };
 static const NamedValue sdwa_selects[] = {
-    {"BYTE_0", SDWA_BYTE0, OLD}, {"BYTE_1", SDWA_BYTE1, OLD}, {"BYTE_2", SDWA_BYTE2, OLD}, {"BYTE_3", SDWA_BYTE3, OLD},
-    {"WORD_0", SDWA_WORD0, OLD}, {"WORD_1", SDWA_WORD1, OLD}, {"DWORD", SDWA_DWORD, OLD},
+    {"BYTE_0", SDWA_BYTE0, ON_BEFORE_GFX11}, {"BYTE_1", SDWA_BYTE1, ON_BEFORE_GFX11}, {"BYTE_2", SDWA_BYTE2, ON_BEFORE_GFX11}, {"BYTE_3", SDWA_BYTE3, ON_BEFORE_GFX11},
+    {"WORD_0", SDWA_WORD0, ON_BEFORE_GFX11}, {"WORD_1", SDWA_WORD1, ON_BEFORE_GFX11}, {"DWORD", SDWA_DWORD, ON_BEFORE_GFX11},
 };
 static const NamedValue sdwa_unused[] = {
-    {"UNUSED_PAD", SDWA_PAD, OLD}, {"UNUSED_SEXT", SDWA_SEXT, OLD}, {"UNUSED_PRESERVE", SDWA_PRESERVE, OLD},
+    {"UNUSED_PAD", SDWA_PAD, ON_BEFORE_GFX11}, {"UNUSED_SEXT", SDWA_SEXT, ON_BEFORE_GFX11}, {"UNUSED_PRESERVE", SDWA_PRESERVE, ON_BEFORE_GFX11},
 };
 static const NamedValue hardware_registers[] = {
-    {"HW_REG_MODE", 1, ALL}, {"HW_REG_STATUS", 2, ALL}, {"HW_REG_TRAPSTS", 3, OLD | GFX11}, {"HW_REG_HW_ID", 4, CDNA},
-    {"HW_REG_GPR_ALLOC", 5, ALL}, {"HW_REG_LDS_ALLOC", 6, ALL}, {"HW_REG_IB_STS", 7, ALL},
-    {"HW_REG_SH_MEM_BASES", 15, OLD | GFX11}, {"HW_REG_XCC_ID", 20, GFX942},
-    {"HW_REG_FLAT_SCR_LO", 20, GFX10 | GFX11}, {"HW_REG_FLAT_SCR_HI", 21, GFX10 | GFX11},
-    {"HW_REG_HW_ID1", 23, RDNA}, {"HW_REG_HW_ID2", 24, RDNA}, {"HW_REG_IB_STS2", 28, NEW},
-    {"HW_REG_SHADER_CYCLES", 29, GFX10 | GFX11},
-    {"HW_REG_STATE_PRIV", 4, GFX12}, {"HW_REG_EXCP_FLAG_PRIV", 17, GFX12}, {"HW_REG_EXCP_FLAG_USER", 18, GFX12},
-    {"HW_REG_TRAP_CTRL", 19, GFX12}, {"HW_REG_SCRATCH_BASE_LO", 20, GFX12}, {"HW_REG_SCRATCH_BASE_HI", 21, GFX12},
-    {"HW_REG_SHADER_CYCLES_LO", 29, GFX12}, {"HW_REG_SHADER_CYCLES_HI", 30, GFX12},
-    {"HW_REG_WAVE_MODE", 1, GFX12}, {"HW_REG_WAVE_STATUS", 2, GFX12}, {"HW_REG_WAVE_GPR_ALLOC", 5, GFX12},
-    {"HW_REG_WAVE_LDS_ALLOC", 6, GFX12}, {"HW_REG_WAVE_HW_ID1", 23, GFX12}, {"HW_REG_WAVE_HW_ID2", 24, GFX12},
+    {"HW_REG_MODE", 1, ON_ALL}, {"HW_REG_STATUS", 2, ON_ALL}, {"HW_REG_TRAPSTS", 3, ON_BEFORE_GFX11 | ON_GFX11}, {"HW_REG_HW_ID", 4, ON_BEFORE_GFX10},
+    {"HW_REG_GPR_ALLOC", 5, ON_ALL}, {"HW_REG_LDS_ALLOC", 6, ON_ALL}, {"HW_REG_IB_STS", 7, ON_ALL},
+    {"HW_REG_SH_MEM_BASES", 15, ON_BEFORE_GFX11 | ON_GFX11}, {"HW_REG_XCC_ID", 20, ON_GFX942},
+    {"HW_REG_FLAT_SCR_LO", 20, ON_GFX10 | ON_GFX11}, {"HW_REG_FLAT_SCR_HI", 21, ON_GFX10 | ON_GFX11},
+    {"HW_REG_HW_ID1", 23, ON_RDNA}, {"HW_REG_HW_ID2", 24, ON_RDNA}, {"HW_REG_IB_STS2", 28, ON_SINCE_GFX11},
+    {"HW_REG_SHADER_CYCLES", 29, ON_GFX10 | ON_GFX11},
+    {"HW_REG_STATE_PRIV", 4, ON_GFX12}, {"HW_REG_EXCP_FLAG_PRIV", 17, ON_GFX12}, {"HW_REG_EXCP_FLAG_USER", 18, ON_GFX12},
+    {"HW_REG_TRAP_CTRL", 19, ON_GFX12}, {"HW_REG_SCRATCH_BASE_LO", 20, ON_GFX12}, {"HW_REG_SCRATCH_BASE_HI", 21, ON_GFX12},
+    {"HW_REG_SHADER_CYCLES_LO", 29, ON_GFX12}, {"HW_REG_SHADER_CYCLES_HI", 30, ON_GFX12},
+    {"HW_REG_WAVE_MODE", 1, ON_GFX12}, {"HW_REG_WAVE_STATUS", 2, ON_GFX12}, {"HW_REG_WAVE_GPR_ALLOC", 5, ON_GFX12},
+    {"HW_REG_WAVE_LDS_ALLOC", 6, ON_GFX12}, {"HW_REG_WAVE_HW_ID1", 23, ON_GFX12}, {"HW_REG_WAVE_HW_ID2", 24, ON_GFX12},
 };
 static const NamedValue messages[] = {
-    {"MSG_INTERRUPT", 1, ALL}, {"MSG_DEALLOC_VGPRS", 3, NEW}, {"MSG_SAVEWAVE", 4, OLD}, {"MSG_GET_DOORBELL", 10, OLD},
-    {"MSG_RTN_GET_DOORBELL", 128, NEW}, {"MSG_RTN_GET_DDID", 129, NEW}, {"MSG_RTN_GET_TMA", 130, NEW},
-    {"MSG_RTN_GET_REALTIME", 131, NEW}, {"MSG_RTN_SAVE_WAVE", 132, NEW}, {"MSG_RTN_GET_TBA", 133, NEW},
-    {"MSG_RTN_GET_SE_AID_ID", 135, GFX12},
+    {"MSG_INTERRUPT", 1, ON_ALL}, {"MSG_DEALLOC_VGPRS", 3, ON_SINCE_GFX11}, {"MSG_SAVEWAVE", 4, ON_BEFORE_GFX11}, {"MSG_GET_DOORBELL", 10, ON_BEFORE_GFX11},
+    {"MSG_RTN_GET_DOORBELL", 128, ON_SINCE_GFX11}, {"MSG_RTN_GET_DDID", 129, ON_SINCE_GFX11}, {"MSG_RTN_GET_TMA", 130, ON_SINCE_GFX11},
+    {"MSG_RTN_GET_REALTIME", 131, ON_SINCE_GFX11}, {"MSG_RTN_SAVE_WAVE", 132, ON_SINCE_GFX11}, {"MSG_RTN_GET_TBA", 133, ON_SINCE_GFX11},
+    {"MSG_RTN_GET_SE_AID_ID", 135, ON_GFX12},
 };
 static const NamedValue delay_ids[] = {
-    {"NO_DEP", 0, NEW}, {"VALU_DEP_1", 1, NEW}, {"VALU_DEP_2", 2, NEW}, {"VALU_DEP_3", 3, NEW}, {"VALU_DEP_4", 4, NEW},
-    {"TRANS32_DEP_1", 5, NEW}, {"TRANS32_DEP_2", 6, NEW}, {"TRANS32_DEP_3", 7, NEW}, {"FMA_ACCUM_CYCLE_1", 8, NEW},
-    {"SALU_CYCLE_1", 9, NEW}, {"SALU_CYCLE_2", 10, NEW}, {"SALU_CYCLE_3", 11, NEW},
+    {"NO_DEP", 0, ON_SINCE_GFX11}, {"VALU_DEP_1", 1, ON_SINCE_GFX11}, {"VALU_DEP_2", 2, ON_SINCE_GFX11}, {"VALU_DEP_3", 3, ON_SINCE_GFX11}, {"VALU_DEP_4", 4, ON_SINCE_GFX11},
+    {"TRANS32_DEP_1", 5, ON_SINCE_GFX11}, {"TRANS32_DEP_2", 6, ON_SINCE_GFX11}, {"TRANS32_DEP_3", 7, ON_SINCE_GFX11}, {"FMA_ACCUM_CYCLE_1", 8, ON_SINCE_GFX11},
+    {"SALU_CYCLE_1", 9, ON_SINCE_GFX11}, {"SALU_CYCLE_2", 10, ON_SINCE_GFX11}, {"SALU_CYCLE_3", 11, ON_SINCE_GFX11},
 };
 static const NamedValue delay_skips[] = {
-    {"SAME", 0, NEW}, {"NEXT", 1, NEW}, {"SKIP_1", 2, NEW}, {"SKIP_2", 3, NEW}, {"SKIP_3", 4, NEW}, {"SKIP_4", 5, NEW},
+    {"SAME", 0, ON_SINCE_GFX11}, {"NEXT", 1, ON_SINCE_GFX11}, {"SKIP_1", 2, ON_SINCE_GFX11}, {"SKIP_2", 3, ON_SINCE_GFX11}, {"SKIP_3", 4, ON_SINCE_GFX11}, {"SKIP_4", 5, ON_SINCE_GFX11},
 };
-static const NamedValue gpr_indices[] = {{"SRC0", 1, CDNA}, {"SRC1", 2, CDNA}, {"SRC2", 4, CDNA}, {"DST", 8, CDNA}};
+static const NamedValue gpr_indices[] = {{"SRC0", 1, ON_BEFORE_GFX10}, {"SRC1", 2, ON_BEFORE_GFX10}, {"SRC2", 4, ON_BEFORE_GFX10}, {"DST", 8, ON_BEFORE_GFX10}};
 // clang-format on
 
 typedef struct NameTable {
@@ -164,7 +151,7 @@ static NameTable name_table(NameSet set) {
 
 // Without a target, RDNA's names apply.
 static bool applies(const Target *target, const NamedValue *row) {
-    return row->generations & (target ? 1 << target->chip->generation : RDNA);
+    return row->generations & (target ? 1 << target->chip->generation : ON_RDNA);
 }
 
 const char *isa_value_name(const Target *target, NameSet set, unsigned value) {
@@ -201,7 +188,7 @@ unsigned isa_counters(const Target *target, unsigned opcode, const Counter **cou
         *counters = dependencies;
         return COUNT_OF(dependencies);
     }
-    *counters = waits[is_cdna(target) ? 0 : target->chip->generation == GEN_GFX10 ? 1 : 2];
+    *counters = waits[is_before_rdna(target) ? 0 : target->chip->generation == GEN_GFX10 ? 1 : 2];
     return opcode == S_WAITCNT ? COUNT_OF(waits[0]) : 0;
 }
 

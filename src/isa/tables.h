@@ -14,7 +14,8 @@ static inline unsigned isa_number(const Target *target, unsigned opcode) {
     return target_has(target, (Feature)((entry >> NUMBER_BITS) - 1)) ? entry & NUMBER_MASK : NO_NUMBER;
 }
 
-static inline bool is_cdna(const Target *target) {
+// GCN and CDNA, which lay most instructions out alike.
+static inline bool is_before_rdna(const Target *target) {
     return target->chip->generation <= GEN_GFX942;
 }
 
@@ -22,7 +23,7 @@ static inline bool is_cdna(const Target *target) {
 enum { VOP2_BASE = 256, VOP2_END = 320, VOP1_COUNT = 128 };
 
 static inline unsigned vop1_base(const Target *target) {
-    return is_cdna(target) ? 320 : 384;
+    return target_is(target, ON_GFX7 | ON_RDNA) ? 384 : 320;
 }
 
 static inline Format format_of_number(const Target *target, Format listed, unsigned number) {
@@ -50,12 +51,18 @@ static inline bool is_inline_float(Reg code) {
     return code >= REG_INLINE_FLOAT && code < REG_INLINE_FLOAT + INLINE_FLOAT_COUNT;
 }
 
+// The chips without 1 / (2 pi) have no 16-bit float constants either.
+static inline bool lacks_inline_constant(const Target *target, OperandType type, Reg code) {
+    return is_inline_float(code) && (code == REG_INLINE_INVERSE_2PI || type == OPERAND_F16) &&
+           !target_has(target, FEATURE_INVERSE_2PI);
+}
+
 static inline int64_t inline_integer(Reg code) {
     return code <= REG_INLINE_64 ? code - REG_INLINE_FIRST : REG_INLINE_64 - code;
 }
 
 static inline bool is_mix(unsigned opcode) {
-    return opcode == V_FMA_MIX_F32 || opcode == V_FMA_MIXLO_F16 || opcode == V_FMA_MIXHI_F16;
+    return opcode >= V_FMA_MIX_F32 && opcode <= V_MAD_MIXHI_F16;
 }
 
 static inline bool has_literal(const IsaInst *inst) {

@@ -1,54 +1,100 @@
 // The table of chips, and how many waves fit on one.
 #include "isa/target.h"
 
-#define HAS(feature) (UINT64_C(1) << (feature))
+_Static_assert(FEATURE_END <= ERRATUM_FIRST, "features and errata have a word each");
+
+#define HAS(feature) (UINT64_C(1) << FEATURE_##feature)
+#define BUG(erratum) (UINT64_C(1) << (ERRATUM_##erratum - ERRATUM_FIRST))
 #define SIGNED(bits) {-(1 << ((bits) - 1)), (1 << ((bits) - 1)) - 1}
 #define UNSIGNED(bits) {0, (1 << (bits)) - 1}
 
-#define CDNA(generation_, lds, granule, extra)                                                                     \
-    .generation = (generation_),                                                                                   \
-    .features = {HAS(FEATURE_AGPRS) | HAS(FEATURE_EVEN_VGPR_TUPLES) | HAS(FEATURE_PACKED_WORKITEM_IDS) |           \
-                 HAS(FEATURE_SDWA) | HAS(FEATURE_PACKED_F32) | HAS(FEATURE_KERNARG_PRELOAD) | HAS(FEATURE_XNACK) | \
-                 HAS(FEATURE_SRAMECC) | HAS(FEATURE_WAIT_STATES) | HAS(ERRATUM_NEGATIVE_SCRATCH_OFFSET) |          \
-                 (extra)},                                                                                         \
-    .constant_bus = 1, .sgprs = 102, .max_waves = 8, .vgpr_granule = 8, .vgpr_file = 512,                          \
-    .lds_granule = (granule), .lds_bytes = (lds) * 1024, .global_offset = SIGNED(13), .flat_offset = UNSIGNED(12), \
-    .buffer_offset = UNSIGNED(12), .scalar_offset = SIGNED(21)
-#define CDNA3(lds, granule, extra)                                                                                 \
-    CDNA(GEN_GFX942, lds, granule,                                                                                 \
-         HAS(FEATURE_ARCHITECTED_SCRATCH) | HAS(FEATURE_REMOTE_ATOMICS) | HAS(FEATURE_SCC_BIT) | (extra))
-
-#define RDNA(generation_, file, extra)                                                                             \
-    .generation = (generation_),                                                                                   \
-    .features = {HAS(FEATURE_WAVE32) | HAS(FEATURE_WGP_MODE) | HAS(FEATURE_VOP3_LITERAL) | (extra)},               \
-    .constant_bus = 2, .sgprs = 106, .max_waves = 16, .vgpr_granule = (file) / 64, .vgpr_file = (file),            \
-    .lds_granule = 1024, .lds_bytes = 64 * 1024
-#define RDNA2(extra)                                                                                               \
-    RDNA(GEN_GFX10, 1024, HAS(FEATURE_SDWA) | HAS(FEATURE_DLC_BIT) | (extra)), .global_offset = SIGNED(12),        \
-        .flat_offset = UNSIGNED(11), .buffer_offset = UNSIGNED(12), .scalar_offset = SIGNED(21)
+// What came to stay.
+#define SINCE_GFX8 (HAS(INVERSE_2PI) | HAS(DPP) | HAS(INTEGER_CLAMP) | HAS(D16))
+#define SINCE_GFX9                                                                                                 \
+    (SINCE_GFX8 | HAS(DOORBELL_ID) | HAS(FAST_FMA) | HAS(WIDE_TRIG_RANGE) | HAS(MIN_MAX_DENORMALS) |               \
+     HAS(FLAT_SCRATCH_BASE) | HAS(WIDE_FLAT_SCRATCH) | HAS(APERTURE_REGS) | HAS(SMEM_TWO_OFFSETS) |                \
+     HAS(UNALIGNED_LDS) | HAS(GWS_REPLAY) | HAS(A16))
+#define SINCE_RDNA2 (SINCE_GFX9 | HAS(WAVE32) | HAS(WGP_MODE) | HAS(VOP3_LITERAL) | HAS(G16))
 #define SINCE_RDNA3                                                                                                \
-    (HAS(FEATURE_ARCHITECTED_SCRATCH) | HAS(FEATURE_PACKED_WORKITEM_IDS) | HAS(FEATURE_DUAL_ISSUE) |               \
-     HAS(FEATURE_EARLY_VGPR_RELEASE))
-#define SINCE_RDNA3_5 (HAS(FEATURE_SCALAR_FLOAT) | HAS(FEATURE_DPP_SCALAR_SRC1))
-#define GFX110X_ERRATA (HAS(ERRATUM_MAD64_OVERLAP) | HAS(ERRATUM_TRANS_USE) | HAS(ERRATUM_IGNORED_TRAP))
-#define RDNA3(file, extra)                                                                                         \
-    RDNA(GEN_GFX11, file, SINCE_RDNA3 | HAS(FEATURE_DLC_BIT) | HAS(ERRATUM_SCRATCH_SWIZZLE) | (extra)),            \
-        .global_offset = SIGNED(13), .flat_offset = UNSIGNED(12), .buffer_offset = UNSIGNED(12),                   \
-        .scalar_offset = SIGNED(21)
+    (HAS(ARCHITECTED_SCRATCH) | HAS(PACKED_WORKITEM_IDS) | HAS(DUAL_ISSUE) | HAS(EARLY_VGPR_RELEASE) |             \
+     HAS(LONG_DPP) | HAS(PARTIAL_NSA))
+#define SINCE_RDNA3_5 (HAS(SCALAR_FLOAT) | HAS(DPP_SCALAR_SRC1))
+
+#define FULL_SDWA (HAS(SDWA) | HAS(SDWA_SCALARS))
+#define GFX9_OFFSETS                                                                                               \
+    .global_offset = SIGNED(13), .flat_offset = UNSIGNED(12), .buffer_offset = UNSIGNED(12),                       \
+    .scalar_offset = SIGNED(21)
+
+#define GCN(generation_, extra, errata)                                                                            \
+    .generation = (generation_),                                                                                   \
+    .features = {HAS(WAIT_STATES) | HAS(FLAT_SCRATCH_SGPRS) | HAS(BUFFER_SCRATCH) | HAS(INDEXED_VGPRS) | (extra),  \
+                 (errata)},                                                                                        \
+    .constant_bus = 1, .max_waves = 10, .vgpr_granule = 4, .vgpr_file = 256, .lds_granule = 512,                   \
+    .lds_bytes = 64 * 1024
+#define GFX7(extra)                                                                                                \
+    GCN(GEN_GFX7, HAS(ADDR64) | HAS(LDS_LIMIT_IN_M0) | (extra), BUG(SCRATCH_RANGE_CHECK) | BUG(STALE_VCCZ)),       \
+        .sgprs = 104, .buffer_offset = UNSIGNED(12), .scalar_offset = {0, INT32_MAX}
+#define GFX8(extra)                                                                                                \
+    GCN(GEN_GFX8, SINCE_GFX8 | HAS(SDWA) | HAS(LDS_LIMIT_IN_M0) | HAS(UNPACKED_D16) | (extra),                     \
+        BUG(SCRATCH_RANGE_CHECK)),                                                                                 \
+        .sgprs = 102, .buffer_offset = UNSIGNED(12), .scalar_offset = UNSIGNED(20)
+#define GFX9(extra)                                                                                                \
+    GCN(GEN_GFX9, SINCE_GFX9 | FULL_SDWA | HAS(XNACK) | (extra), BUG(NEGATIVE_SCRATCH_OFFSET)), .sgprs = 102,      \
+        GFX9_OFFSETS
+#define VEGA20 (HAS(FMA_MIX) | HAS(DEEP_LEARNING) | HAS(SRAMECC))
+
+#define CDNA(generation_, lds, granule, extra, errata)                                                             \
+    .generation = (generation_),                                                                                   \
+    .features = {SINCE_GFX9 | FULL_SDWA | HAS(AGPRS) | HAS(EVEN_VGPR_TUPLES) | HAS(PACKED_WORKITEM_IDS) |          \
+                     HAS(PACKED_F32) | HAS(KERNARG_PRELOAD) | HAS(XNACK) | HAS(SRAMECC) | HAS(WAIT_STATES) |       \
+                     HAS(SCC_BIT) | (extra),                                                                       \
+                 BUG(NEGATIVE_SCRATCH_OFFSET) | (errata)},                                                         \
+    .constant_bus = 1, .sgprs = 102, .max_waves = 8, .vgpr_granule = 8, .vgpr_file = 512,                          \
+    .lds_granule = (granule), .lds_bytes = (lds) * 1024, GFX9_OFFSETS
+#define CDNA3(lds, granule, extra)                                                                                 \
+    CDNA(GEN_GFX942, lds, granule, HAS(ARCHITECTED_SCRATCH) | HAS(REMOTE_ATOMICS) | (extra), 0)
+
+#define RDNA(generation_, file, extra, errata)                                                                     \
+    .generation = (generation_), .features = {SINCE_RDNA2 | (extra), (errata)}, .constant_bus = 2, .sgprs = 106,   \
+    .max_waves = 16, .vgpr_granule = (file) / 64, .vgpr_file = (file), .lds_granule = 1024, .lds_bytes = 64 * 1024
+#define RDNA2(extra)                                                                                               \
+    RDNA(GEN_GFX10, 1024, FULL_SDWA | HAS(DLC_BIT) | (extra), 0), .nsa_operands = 13, .global_offset = SIGNED(12), \
+        .flat_offset = UNSIGNED(11), .buffer_offset = UNSIGNED(12), .scalar_offset = SIGNED(21)
+#define RDNA3(file, extra, errata)                                                                                 \
+    RDNA(GEN_GFX11, file, SINCE_RDNA3 | HAS(DLC_BIT) | (extra),                                                    \
+         BUG(SCRATCH_SWIZZLE) | BUG(SCALAR_WRITE_WAIT) | (errata)),                                                \
+        .nsa_operands = 5, GFX9_OFFSETS
+#define GFX110X_ERRATA (BUG(MAD64_OVERLAP) | BUG(TRANS_USE) | BUG(IGNORED_TRAP))
 #define RDNA4(extra)                                                                                               \
     RDNA(GEN_GFX12, 1536,                                                                                          \
-         SINCE_RDNA3 | SINCE_RDNA3_5 | HAS(FEATURE_WORKGROUP_IDS_IN_TTMP) | HAS(FEATURE_REMOTE_ATOMICS) |          \
-             HAS(FEATURE_CACHE_SCOPES) | HAS(ERRATUM_CONSTANT_SOFFSET) | HAS(ERRATUM_SGPR_READ) | (extra)),        \
-        .global_offset = SIGNED(24), .flat_offset = SIGNED(24), .buffer_offset = UNSIGNED(23),                     \
+         SINCE_RDNA3 | SINCE_RDNA3_5 | HAS(WORKGROUP_IDS_IN_TTMP) | HAS(REMOTE_ATOMICS) | HAS(CACHE_SCOPES) |      \
+             HAS(LONG_CYCLE_COUNTER) | (extra),                                                                    \
+         BUG(CONSTANT_SOFFSET) | BUG(SGPR_READ) | BUG(GETPC_SIGN)),                                                \
+        .nsa_operands = 5, .global_offset = SIGNED(24), .flat_offset = SIGNED(24), .buffer_offset = UNSIGNED(23),  \
         .scalar_offset = SIGNED(24)
 
 const Chip chips[] = {
+    {"gfx700", .elf_machine = 0x22, GFX7(0)},
+    {"gfx701", .elf_machine = 0x23, GFX7(HAS(FAST_FMA))},
+    {"gfx702", .elf_machine = 0x24, GFX7(HAS(FAST_FMA))},
+    {"gfx703", .elf_machine = 0x25, GFX7(0)},
+    {"gfx704", .elf_machine = 0x26, GFX7(0)},
+    {"gfx705", .elf_machine = 0x3b, GFX7(0)},
+    {"gfx801", .elf_machine = 0x28, GFX8(HAS(FAST_FMA) | HAS(XNACK))},
+    {"gfx803", .elf_machine = 0x2a, GFX8(0)},
+    {"gfx900", .elf_machine = 0x2c, GFX9(HAS(MAD_MIX))},
+    {"gfx902", .elf_machine = 0x2d, GFX9(HAS(MAD_MIX))},
+    {"gfx904", .elf_machine = 0x2e, GFX9(HAS(FMA_MIX))},
+    {"gfx906", .elf_machine = 0x2f, GFX9(VEGA20)},
+    {"gfx908", .elf_machine = 0x30, GFX9(VEGA20 | HAS(CDNA1))},
+    {"gfx909", .elf_machine = 0x31, GFX9(HAS(MAD_MIX))},
+    {"gfx90c", .elf_machine = 0x32, GFX9(HAS(MAD_MIX))},
+    {"gfx9-generic", .elf_machine = 0x51, GFX9(HAS(GENERIC))},
     {"gfx90a", .elf_machine = 0x3f,
-     CDNA(GEN_GFX90A, 64, 512,
-          HAS(FEATURE_FLAT_SCRATCH_SGPRS) | HAS(ERRATUM_SHIFT_AMOUNT_REGISTER) | HAS(ERRATUM_ATOMIC_ADD_FLUSHES))},
-    {"gfx942", .elf_machine = 0x4c, CDNA3(64, 512, HAS(FEATURE_FP8) | HAS(FEATURE_XF32))},
-    {"gfx950", .elf_machine = 0x4f, CDNA3(160, 1280, HAS(FEATURE_FP8) | HAS(FEATURE_CDNA4))},
-    {"gfx9-4-generic", .elf_machine = 0x5f, CDNA3(64, 512, HAS(FEATURE_GENERIC))},
+     CDNA(GEN_GFX90A, 64, 512, HAS(FLAT_SCRATCH_SGPRS), BUG(SHIFT_AMOUNT_REGISTER) | BUG(ATOMIC_ADD_FLUSHES))},
+    {"gfx942", .elf_machine = 0x4c, CDNA3(64, 512, HAS(FP8) | HAS(XF32))},
+    {"gfx950", .elf_machine = 0x4f, CDNA3(160, 1280, HAS(FP8) | HAS(CDNA4))},
+    {"gfx9-4-generic", .elf_machine = 0x5f, CDNA3(64, 512, HAS(GENERIC))},
     {"gfx1030", .elf_machine = 0x36, RDNA2(0)},
     {"gfx1031", .elf_machine = 0x37, RDNA2(0)},
     {"gfx1032", .elf_machine = 0x38, RDNA2(0)},
@@ -56,20 +102,19 @@ const Chip chips[] = {
     {"gfx1034", .elf_machine = 0x3e, RDNA2(0)},
     {"gfx1035", .elf_machine = 0x3d, RDNA2(0)},
     {"gfx1036", .elf_machine = 0x45, RDNA2(0)},
-    {"gfx10-3-generic", .elf_machine = 0x53, RDNA2(HAS(FEATURE_GENERIC))},
-    {"gfx1100", .elf_machine = 0x41, RDNA3(1536, GFX110X_ERRATA | HAS(ERRATUM_USER_SGPR_PADDING))},
-    {"gfx1101", .elf_machine = 0x46, RDNA3(1536, GFX110X_ERRATA)},
-    {"gfx1102", .elf_machine = 0x47, RDNA3(1024, GFX110X_ERRATA | HAS(ERRATUM_USER_SGPR_PADDING))},
-    {"gfx1103", .elf_machine = 0x44, RDNA3(1024, GFX110X_ERRATA)},
-    {"gfx1150", .elf_machine = 0x43, RDNA3(1024, SINCE_RDNA3_5)},
-    {"gfx1151", .elf_machine = 0x4a, RDNA3(1536, SINCE_RDNA3_5)},
-    {"gfx1152", .elf_machine = 0x55, RDNA3(1024, SINCE_RDNA3_5)},
-    {"gfx1153", .elf_machine = 0x58, RDNA3(1024, SINCE_RDNA3_5)},
-    {"gfx11-generic", .elf_machine = 0x54,
-     RDNA3(1024, GFX110X_ERRATA | HAS(ERRATUM_USER_SGPR_PADDING) | HAS(FEATURE_GENERIC))},
+    {"gfx10-3-generic", .elf_machine = 0x53, RDNA2(HAS(GENERIC))},
+    {"gfx1100", .elf_machine = 0x41, RDNA3(1536, 0, GFX110X_ERRATA | BUG(USER_SGPR_PADDING))},
+    {"gfx1101", .elf_machine = 0x46, RDNA3(1536, 0, GFX110X_ERRATA)},
+    {"gfx1102", .elf_machine = 0x47, RDNA3(1024, 0, GFX110X_ERRATA | BUG(USER_SGPR_PADDING))},
+    {"gfx1103", .elf_machine = 0x44, RDNA3(1024, 0, GFX110X_ERRATA)},
+    {"gfx1150", .elf_machine = 0x43, RDNA3(1024, SINCE_RDNA3_5, 0)},
+    {"gfx1151", .elf_machine = 0x4a, RDNA3(1536, SINCE_RDNA3_5, 0)},
+    {"gfx1152", .elf_machine = 0x55, RDNA3(1024, SINCE_RDNA3_5, 0)},
+    {"gfx1153", .elf_machine = 0x58, RDNA3(1024, SINCE_RDNA3_5, 0)},
+    {"gfx11-generic", .elf_machine = 0x54, RDNA3(1024, HAS(GENERIC), GFX110X_ERRATA | BUG(USER_SGPR_PADDING))},
     {"gfx1200", .elf_machine = 0x48, RDNA4(0)},
     {"gfx1201", .elf_machine = 0x4e, RDNA4(0)},
-    {"gfx12-generic", .elf_machine = 0x59, RDNA4(HAS(FEATURE_GENERIC))},
+    {"gfx12-generic", .elf_machine = 0x59, RDNA4(HAS(GENERIC))},
 };
 
 const size_t chip_count = COUNT_OF(chips);

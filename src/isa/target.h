@@ -4,39 +4,107 @@
 #include "support/base.h"
 
 // Chips of one generation share opcode numbers and instruction layouts.
-typedef enum Generation { GEN_GFX90A, GEN_GFX942, GEN_GFX10, GEN_GFX11, GEN_GFX12, GEN_COUNT } Generation;
+typedef enum Generation {
+    GEN_GFX7,
+    GEN_GFX8,
+    GEN_GFX9, // Vega and CDNA 1
+    GEN_GFX90A,
+    GEN_GFX942,
+    GEN_GFX10,
+    GEN_GFX11,
+    GEN_GFX12,
+    GEN_COUNT
+} Generation;
 
+// Sets of generations, for the rows of tables.
+typedef enum Generations {
+    ON_GFX7 = 1 << GEN_GFX7,
+    ON_GFX8 = 1 << GEN_GFX8,
+    ON_GFX9 = 1 << GEN_GFX9,
+    ON_GFX90A = 1 << GEN_GFX90A,
+    ON_GFX942 = 1 << GEN_GFX942,
+    ON_GFX10 = 1 << GEN_GFX10,
+    ON_GFX11 = 1 << GEN_GFX11,
+    ON_GFX12 = 1 << GEN_GFX12,
+    ON_GCN = ON_GFX7 | ON_GFX8 | ON_GFX9,
+    ON_CDNA = ON_GFX90A | ON_GFX942,
+    ON_RDNA = ON_GFX10 | ON_GFX11 | ON_GFX12,
+    ON_BEFORE_GFX10 = ON_GCN | ON_CDNA,
+    ON_BEFORE_GFX11 = ON_BEFORE_GFX10 | ON_GFX10,
+    ON_SINCE_GFX11 = ON_GFX11 | ON_GFX12,
+    ON_ALL = ON_BEFORE_GFX10 | ON_RDNA,
+    ON_SINCE_GFX9 = ON_ALL & ~(ON_GFX7 | ON_GFX8),
+} Generations;
+
+// Whether a chip has an instruction is no feature: ask isa_has.
 typedef enum Feature {
+    // These choose opcodes within a generation.
+    FEATURE_MAD_MIX,
+    FEATURE_FMA_MIX,
+    FEATURE_DEEP_LEARNING, // dot products, v_fmac_f32 and v_xnor_b32
+    FEATURE_CDNA1,         // MFMA with its result and accumulator in AGPRs, which have a file of their own
+    FEATURE_FP8,           // CDNA's fp8 conversions and matrix operations
+    FEATURE_XF32,          // CDNA 3's reduced-precision f32 matrix operations
+    FEATURE_CDNA4,         // scaled conversions and matrix operations, transposed LDS reads, wide loads into LDS
+    FEATURE_SCALAR_FLOAT,
+    // Waves and registers.
+    FEATURE_GENERIC, // stands for a family of chips
     FEATURE_WAVE32,
     FEATURE_WGP_MODE,            // a workgroup may span two compute units
     FEATURE_AGPRS,               // accumulation registers in a file shared with the VGPRs
     FEATURE_EVEN_VGPR_TUPLES,    // vector tuples start at an even register
-    FEATURE_VOP3_LITERAL,        // long encodings take one literal
-    FEATURE_ARCHITECTED_SCRATCH, // the hardware sets scratch up; otherwise it is reached through a buffer
+    FEATURE_INDEXED_VGPRS,       // a variable index into a vector is worth v_movrel* or the index mode
     FEATURE_PACKED_WORKITEM_IDS, // x, y and z share v0
-    FEATURE_DUAL_ISSUE,
-    FEATURE_SDWA,
-    FEATURE_SCALAR_FLOAT,
-    FEATURE_PACKED_F32,
-    FEATURE_KERNARG_PRELOAD,
     FEATURE_WORKGROUP_IDS_IN_TTMP,
-    FEATURE_XNACK,
-    FEATURE_SRAMECC,
-    FEATURE_FP8,             // CDNA's fp8 conversions and matrix operations
-    FEATURE_XF32,            // CDNA 3's reduced-precision f32 matrix operations
-    FEATURE_CDNA4,           // scaled conversions and matrix operations, transposed LDS reads, wide loads into LDS
-    FEATURE_DPP_SCALAR_SRC1, // the second source of a long DPP instruction may be an SGPR or an inline constant
-    FEATURE_REMOTE_ATOMICS,  // below system scope, every atomic works on another device's fine-grained memory
-    FEATURE_DLC_BIT,         // the cache bits beyond GLC and SLC
-    FEATURE_SCC_BIT,
-    FEATURE_CACHE_SCOPES,       // the cache bits are a temporal hint and a scope
-    FEATURE_FLAT_SCRATCH_SGPRS, // FLAT_SCRATCH is a pair of SGPRs rather than of hardware registers
+    FEATURE_KERNARG_PRELOAD,
     FEATURE_EARLY_VGPR_RELEASE, // a message frees a wave's VGPRs while its stores finish
     FEATURE_WAIT_STATES,        // dependent instructions must be spaced by counted wait states
-    FEATURE_GENERIC,            // stands for a family of chips
-    ERRATUM_USER_SGPR_PADDING,  // wave32 kernels start with at least 16 SGPRs set up
-    ERRATUM_MAD64_OVERLAP,      // v_mad_u64_u32 and v_mad_i64_i32 must not write over a source
-    ERRATUM_SCRATCH_SWIZZLE,    // VGPR + SGPR scratch addresses must not carry out of bit 1
+    FEATURE_LONG_CYCLE_COUNTER, // the hardware register of cycles has a high half
+    FEATURE_DOORBELL_ID,        // the trap handler finds the queue by itself; otherwise s[0:1] must point to it
+    // Arithmetic.
+    FEATURE_VOP3_LITERAL, // long encodings take one literal
+    FEATURE_INVERSE_2PI,  // as an inline constant
+    FEATURE_DUAL_ISSUE,
+    FEATURE_SDWA,
+    FEATURE_SDWA_SCALARS, // SDWA takes SGPRs, inline constants and omod, and a compare may write any mask
+    FEATURE_DPP,
+    FEATURE_LONG_DPP,        // long forms and compares have DPP too
+    FEATURE_DPP_SCALAR_SRC1, // the second source of a long DPP instruction may be an SGPR or an inline constant
+    FEATURE_PACKED_F32,
+    FEATURE_INTEGER_CLAMP,
+    FEATURE_FAST_FMA,          // v_fma_f32 is no slower than a product and a sum
+    FEATURE_WIDE_TRIG_RANGE,   // v_sin and v_cos need no v_fract before them
+    FEATURE_MIN_MAX_DENORMALS, // v_min and v_max obey the denormal mode; otherwise they never flush
+    // Memory.
+    FEATURE_XNACK,
+    FEATURE_SRAMECC,
+    FEATURE_REMOTE_ATOMICS, // below system scope, every atomic works on another device's fine-grained memory
+    FEATURE_DLC_BIT,        // the cache bits beyond GLC and SLC
+    FEATURE_SCC_BIT,
+    FEATURE_CACHE_SCOPES,        // the cache bits are a temporal hint and a scope
+    FEATURE_ARCHITECTED_SCRATCH, // the hardware sets scratch up; otherwise the kernel does
+    FEATURE_FLAT_SCRATCH_SGPRS,  // FLAT_SCRATCH is a pair of SGPRs rather than of hardware registers
+    FEATURE_FLAT_SCRATCH_BASE,   // it holds an address; otherwise a size, and an offset in units of 256 bytes
+    FEATURE_BUFFER_SCRATCH,      // scratch is reached through the buffer descriptor in s[0:3]
+    FEATURE_WIDE_FLAT_SCRATCH,   // a flat access that may reach scratch can be unaligned or wider than a dword
+    FEATURE_APERTURE_REGS,       // REG_SHARED_BASE and its kin exist; otherwise hidden arguments hold the bases
+    FEATURE_ADDR64,              // buffer accesses take MOD_ADDR64
+    FEATURE_SMEM_TWO_OFFSETS,    // a scalar load adds an SGPR and an immediate; otherwise one of them
+    FEATURE_LDS_LIMIT_IN_M0,     // LDS accesses are checked against the size in M0
+    FEATURE_UNALIGNED_LDS,
+    FEATURE_GWS_REPLAY, // the hardware repeats an interrupted GWS operation; otherwise the code must, on MEM_VIOL
+    // Images.
+    FEATURE_D16,          // 16-bit data
+    FEATURE_UNPACKED_D16, // of which each element takes a dword, in formatted buffer accesses too
+    FEATURE_A16,          // 16-bit addresses
+    FEATURE_G16,          // gradients have 16 bits by the opcode; otherwise they follow MOD_A16
+    FEATURE_PARTIAL_NSA,  // the last of the separate address operands holds all the dwords that are left
+    FEATURE_END,
+
+    ERRATUM_FIRST = 64,
+    ERRATUM_USER_SGPR_PADDING = ERRATUM_FIRST, // wave32 kernels start with at least 16 SGPRs set up
+    ERRATUM_MAD64_OVERLAP,                     // v_mad_u64_u32 and v_mad_i64_i32 must not write over a source
+    ERRATUM_SCRATCH_SWIZZLE,                   // VGPR + SGPR scratch addresses must not carry out of bit 1
     ERRATUM_NEGATIVE_SCRATCH_OFFSET,
     ERRATUM_TRANS_USE,
     ERRATUM_IGNORED_TRAP,
@@ -44,6 +112,10 @@ typedef enum Feature {
     ERRATUM_SHIFT_AMOUNT_REGISTER, // the amount of a 64-bit shift must not be in the last VGPR of a group of eight
     ERRATUM_ATOMIC_ADD_FLUSHES,    // the f32 atomic add in global memory ignores the denormal mode
     ERRATUM_SGPR_READ,             // an SGPR that the vector unit has read needs a wait once it is rewritten
+    ERRATUM_GETPC_SIGN,            // s_getpc_b64 gives 48 bits, without their sign
+    ERRATUM_SCALAR_WRITE_WAIT,   // in wave64, an SGPR that served as a lane mask needs a wait once it is rewritten
+    ERRATUM_SCRATCH_RANGE_CHECK, // a negative VGPR offset into scratch is out of range, whatever the immediate adds
+    ERRATUM_STALE_VCCZ,          // VCCZ may be wrong if VCC is written while a scalar load is under way
     FEATURE_COUNT
 } Feature;
 
@@ -60,6 +132,7 @@ typedef struct Chip {
     uint8_t sgprs;        // addressable, without VCC
     uint8_t max_waves;    // per SIMD
     uint8_t vgpr_granule; // in the chip's default wave size, as is vgpr_file
+    uint8_t nsa_operands; // the most separate address operands of an image instruction; see isa/image.h
     uint16_t vgpr_file;   // per lane
     uint16_t lds_granule;
     uint32_t lds_bytes;                                                   // per workgroup
@@ -86,6 +159,10 @@ Target target_default(const Chip *chip);
 
 static inline bool target_has(const Target *target, Feature feature) {
     return (target->chip->features[feature / 64] >> (feature % 64)) & 1;
+}
+
+static inline bool target_is(const Target *target, unsigned generations) {
+    return (generations >> target->chip->generation) & 1;
 }
 
 // The SGPRs that a lane mask takes.

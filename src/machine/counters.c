@@ -23,27 +23,20 @@ typedef struct WaitForm {
     Field fields[2];
 } WaitForm;
 
-enum {
-    CDNA = 1 << GEN_GFX90A | 1 << GEN_GFX942,
-    GFX10 = 1 << GEN_GFX10,
-    GFX11 = 1 << GEN_GFX11,
-    GFX12 = 1 << GEN_GFX12
-};
-
 // The first form that fits is the one written.
 static const WaitForm forms[] = {
-    {S_WAITCNT, GFX11, 0x0007, {{EVENT_LOAD, 10, 6, 0}, {EVENT_LDS, 4, 6, 0}}},
-    {S_WAITCNT, GFX10, 0x0070, {{EVENT_LOAD, 0, 4, 14}, {EVENT_LDS, 8, 6, 0}}},
-    {S_WAITCNT, CDNA, 0x0070, {{EVENT_LOAD, 0, 4, 14}, {EVENT_LDS, 8, 4, 0}}},
-    {S_WAITCNT_VSCNT, GFX10 | GFX11, 0, {{EVENT_STORE, 0, 6, 0}}},
-    {S_WAITCNT_VMCNT, GFX10 | GFX11, 0, {{EVENT_LOAD, 0, 6, 0}}},
-    {S_WAITCNT_LGKMCNT, GFX10 | GFX11, 0, {{EVENT_LDS, 0, 6, 0}}},
-    {S_WAIT_LOADCNT_DSCNT, GFX12, 0, {{EVENT_LOAD, 8, 6, 0}, {EVENT_LDS, 0, 6, 0}}},
-    {S_WAIT_STORECNT_DSCNT, GFX12, 0, {{EVENT_STORE, 8, 6, 0}, {EVENT_LDS, 0, 6, 0}}},
-    {S_WAIT_LOADCNT, GFX12, 0, {{EVENT_LOAD, 0, 6, 0}}},
-    {S_WAIT_STORECNT, GFX12, 0, {{EVENT_STORE, 0, 6, 0}}},
-    {S_WAIT_DSCNT, GFX12, 0, {{EVENT_LDS, 0, 6, 0}}},
-    {S_WAIT_KMCNT, GFX12, 0, {{EVENT_SCALAR, 0, 5, 0}}},
+    {S_WAITCNT, ON_GFX11, 0x0007, {{EVENT_LOAD, 10, 6, 0}, {EVENT_LDS, 4, 6, 0}}},
+    {S_WAITCNT, ON_GFX10, 0x0070, {{EVENT_LOAD, 0, 4, 14}, {EVENT_LDS, 8, 6, 0}}},
+    {S_WAITCNT, ON_CDNA, 0x0070, {{EVENT_LOAD, 0, 4, 14}, {EVENT_LDS, 8, 4, 0}}},
+    {S_WAITCNT_VSCNT, ON_GFX10 | ON_GFX11, 0, {{EVENT_STORE, 0, 6, 0}}},
+    {S_WAITCNT_VMCNT, ON_GFX10 | ON_GFX11, 0, {{EVENT_LOAD, 0, 6, 0}}},
+    {S_WAITCNT_LGKMCNT, ON_GFX10 | ON_GFX11, 0, {{EVENT_LDS, 0, 6, 0}}},
+    {S_WAIT_LOADCNT_DSCNT, ON_GFX12, 0, {{EVENT_LOAD, 8, 6, 0}, {EVENT_LDS, 0, 6, 0}}},
+    {S_WAIT_STORECNT_DSCNT, ON_GFX12, 0, {{EVENT_STORE, 8, 6, 0}, {EVENT_LDS, 0, 6, 0}}},
+    {S_WAIT_LOADCNT, ON_GFX12, 0, {{EVENT_LOAD, 0, 6, 0}}},
+    {S_WAIT_STORECNT, ON_GFX12, 0, {{EVENT_STORE, 0, 6, 0}}},
+    {S_WAIT_DSCNT, ON_GFX12, 0, {{EVENT_LDS, 0, 6, 0}}},
+    {S_WAIT_KMCNT, ON_GFX12, 0, {{EVENT_SCALAR, 0, 5, 0}}},
 };
 
 static bool is_on(const Target *target, const WaitForm *form) {

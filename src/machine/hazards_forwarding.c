@@ -27,7 +27,7 @@ typedef enum Clock { CLOCK_VALU, CLOCK_TRANSCENDENTAL, CLOCK_COUNT } Clock;
 
 static const uint16_t clock_traits[CLOCK_COUNT] = {IS_VALU, IS_TRANSCENDENTAL};
 
-enum { GFX10 = 1 << GEN_GFX10, GFX11 = 1 << GEN_GFX11, GFX12 = 1 << GEN_GFX12, ANY_CHIP = FEATURE_COUNT };
+enum { ANY_CHIP = FEATURE_COUNT };
 
 typedef struct Rule {
     uint8_t generations, erratum, wave_size; // zero for either size
@@ -41,8 +41,8 @@ typedef struct Rule {
 } Rule;
 
 static const Rule rules[] = {
-    {GFX10, ANY_CHIP, 0, IS_ATOMIC, SUBJECT_NONE, SETS_DENORMAL_MODE, CONTACT_ANY, {0}, IS_VALU, FIX_VALU_NOP},
-    {GFX11,
+    {ON_GFX10, ANY_CHIP, 0, IS_ATOMIC, SUBJECT_NONE, SETS_DENORMAL_MODE, CONTACT_ANY, {0}, IS_VALU, FIX_VALU_NOP},
+    {ON_GFX11,
      ERRATUM_TRANS_USE,
      0,
      IS_TRANSCENDENTAL,
@@ -52,8 +52,17 @@ static const Rule rules[] = {
      {6, 2},
      DRAINS_VALU,
      FIX_DRAIN_VALU},
-    {GFX11 | GFX12, ANY_CHIP, 0, IS_MATRIX, SUBJECT_RESULT, IS_MATRIX, CONTACT_FACTOR, {0}, IS_VALU, FIX_VALU_NOP},
-    {GFX11 | GFX12,
+    {ON_GFX11 | ON_GFX12,
+     ANY_CHIP,
+     0,
+     IS_MATRIX,
+     SUBJECT_RESULT,
+     IS_MATRIX,
+     CONTACT_FACTOR,
+     {0},
+     IS_VALU,
+     FIX_VALU_NOP},
+    {ON_GFX11 | ON_GFX12,
      ANY_CHIP,
      0,
      IS_VALU_EXEC_WRITE,
@@ -64,7 +73,7 @@ static const Rule rules[] = {
      IS_WORKING_VALU,
      FIX_VALU_MOVE},
     // Partial forwarding needs one source written on each side of the change of EXEC; any two are taken for such.
-    {GFX11,
+    {ON_GFX11,
      ANY_CHIP,
      64,
      IS_SALU_EXEC_WRITE,
@@ -74,7 +83,7 @@ static const Rule rules[] = {
      {8, 0},
      DRAINS_VALU,
      FIX_DRAIN_VALU},
-    {GFX11,
+    {ON_GFX11,
      ANY_CHIP,
      64,
      IS_VALU,
