@@ -156,7 +156,7 @@ Value lower_to_float(Legalizer *lz, const Operation *operation) {
         Value one = from_tuple(lz, type, float_const(lz, type, op == OP_SITOFP ? -1 : 1));
         return choose(lz, tuple_of(lz, integer), one, constant_value(lz, type, 0));
     }
-    if (type == TYPE_F16 && type_bits(integer.type) <= 16) {
+    if (type == TYPE_F16 && type_bits(integer.type) <= 16 && lz->has_halves) {
         Inst *low = dword_of(lz, resize(lz, integer, 16, extension_for(op)), 0, EXTEND_ANY);
         return from_tuple(lz, type, machine1(lz, op == OP_SITOFP ? V_CVT_F16_I16 : V_CVT_F16_U16, type, low));
     }

@@ -77,8 +77,10 @@ static Value signed_quotient_by_constant(Legalizer *lz, Value a, int64_t divisor
 static Division correct(Legalizer *lz, Division division, Value b) {
     Inst *is_short = compare(lz, ICMP_UGE, division.remainder, b);
     Value quotient = choose(lz, is_short, apply_imm(lz, OP_ADD, division.quotient, 1), division.quotient);
-    return (Division){quotient,
-                      choose(lz, is_short, apply2(lz, OP_SUB, division.remainder, b), division.remainder)};
+    Value less = apply2(lz, OP_SUB, division.remainder, b);
+    // A difference that wraps is the greater of the two.
+    return (Division){quotient, b.type == TYPE_I32 ? apply2(lz, OP_UMIN, less, division.remainder)
+                                                   : choose(lz, is_short, less, division.remainder)};
 }
 
 static Inst *dword_to_float(Legalizer *lz, Value integer, unsigned index) {

@@ -26,13 +26,15 @@ static bool never_rounds(unsigned code) {
            code == CODE_OF(FREXP) || (code >= OP_FLOOR && code <= OP_CANONICALIZE);
 }
 
-// Computes in f32, which has more than twice the digits, so that the basic operations still round correctly.
+// Computes in f32, which has more than twice the digits, so that the basic operations still round correctly. A
+// fused multiply-add of halves needs f64 for that.
 Value lower_promoted(Legalizer *lz, const Operation *operation) {
     Operation wide = *operation;
+    Type type = wide.code == OP_FMA && wide.type == TYPE_F16 ? TYPE_F64 : TYPE_F32;
     for (unsigned i = 0; i < wide.arg_count; i++)
-        if (type_is_float(wide.args[i].type)) wide.args[i] = convert(lz, OP_FPEXT, TYPE_F32, wide.args[i]);
+        if (type_is_float(wide.args[i].type)) wide.args[i] = convert(lz, OP_FPEXT, type, wide.args[i]);
     if (!type_is_float(wide.type)) return apply(lz, &wide);
-    wide.type = TYPE_F32;
+    wide.type = type;
     Value result = apply(lz, &wide);
     if (operation->type == TYPE_BF16 && never_rounds(wide.code)) return reinterpret(lz, TYPE_BF16, result, 16);
     return convert(lz, OP_FPTRUNC, operation->type, result);
@@ -59,6 +61,19 @@ static bool has_no_nan(uint64_t bits, Type type) {
     return true;
 }
 
+static bool moves_lanes(const Inst *value) {
+    Opcode opcode = (Opcode)value->machine.opcode;
+    return opcode == V_MOV_B32 || opcode == V_PERMLANE16_B32 || opcode == V_PERMLANEX16_B32 ||
+           opcode == V_READLANE_B32 || opcode == V_READFIRSTLANE_B32 || opcode == DS_BPERMUTE_B32 ||
+           opcode == DS_SWIZZLE_B32;
+}
+
+static bool keeps_old_lanes(const Inst *move) {
+    Opcode opcode = (Opcode)move->machine.opcode;
+    return (opcode == V_MOV_B32 || opcode == V_PERMLANE16_B32 || opcode == V_PERMLANEX16_B32) &&
+           move->args[move->arg_count - 1]->op != OP_UNDEF;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): bounded by `depth`
 static bool never_signals(const Inst *value, Type type, unsigned depth) {
     if (!depth) return false;
@@ -66,6 +81,10 @@ static bool never_signals(const Inst *value, Type type, unsigned depth) {
     case OP_CONST: return has_no_nan(value->imm, type);
     case OP_SELECT:
         return never_signals(value->args[1], type, depth - 1) && never_signals(value->args[2], type, depth - 1);
+    case OP_MACHINE_LANES: // a lane that receives nothing gets zero, or keeps the last argument
+        if (!moves_lanes(value) || type_dwords(type) > 1) return false;
+        return never_signals(value->args[value->machine.opcode == DS_BPERMUTE_B32], type, depth - 1) &&
+               (!keeps_old_lanes(value) || never_signals(value->args[value->arg_count - 1], type, depth - 1));
     case OP_FNEG:
     case OP_FABS: return value->type == type && never_signals(value->args[0], type, depth - 1);
     case OP_FADD:
@@ -190,6 +209,18 @@ Value lower_class_test(Legalizer *lz, const Operation *operation) {
     Inst *a = tuple_of(lz, operation->args[0]);
     return from_tuple(lz, TYPE_I1,
                       emit_class_test(lz, operation->args[0].type, a, tuple_of(lz, operation->args[1])));
+}
+
+// Converting a half would make its denormals normal and quiet its NaNs, so its bits are moved instead.
+Value lower_promoted_class_test(Legalizer *lz, const Operation *operation) {
+    enum { HALF_EXPONENT = 0x7c00, SPARE_EXPONENT_BITS = 0x70000000 };
+    if (operation->args[0].type == TYPE_BF16) return lower_promoted(lz, operation);
+    Inst *half = tuple_of(lz, operation->args[0]);
+    Inst *is_special = emit_compare_imm(lz, ICMP_EQ, emit_imm(lz, OP_AND, half, HALF_EXPONENT), HALF_EXPONENT);
+    Inst *moved = emit_imm(lz, OP_ASHR, emit_imm(lz, OP_SHL, half, 16), 3);
+    Inst *single = emit_select(lz, is_special, emit_imm(lz, OP_OR, moved, SPARE_EXPONENT_BITS),
+                               emit_imm(lz, OP_AND, moved, ~(uint32_t)SPARE_EXPONENT_BITS));
+    return from_tuple(lz, TYPE_I1, emit_class_test(lz, TYPE_F32, single, tuple_of(lz, operation->args[1])));
 }
 
 // For an FREM with FLAG_AFN; expand_to_blocks makes a loop of the others.

@@ -138,6 +138,31 @@ static MInst *fuse_scalar_logic(Peephole *peephole, MInst *user, Operand first, 
     return REWRITE(peephole, user, is_and ? S_AND_NOT1_B32 : S_OR_NOT1_B32, second, inverted);
 }
 
+static bool is_logic(const MInst *inst) {
+    return inst->opcode == V_AND_B32 || inst->opcode == V_OR_B32 || inst->opcode == V_XOR_B32;
+}
+
+static unsigned apply_logic(unsigned opcode, unsigned a, unsigned b) {
+    return opcode == V_AND_B32 ? a & b : opcode == V_OR_B32 ? a | b : a ^ b;
+}
+
+// Any two bitwise operations are one with a truth table, which is their result on these three patterns.
+static MInst *fuse_by_truth_table(Peephole *peephole, MInst *user) {
+    enum { FIRST = 0xf0, SECOND = 0xcc, THIRD = 0xaa };
+    if (!is_logic(user) || !isa_has(peephole->function->target, V_BITOP3_B32)) return NULL;
+    for (unsigned slot = 0; slot < 2; slot++) {
+        Operand inner = mir_srcs(user)[slot];
+        MInst *producer = plain_producer_of(peephole, inner);
+        if (!producer || !is_logic(producer) || uses_of(peephole, inner) != 1) continue;
+        MInst *inst = REWRITE(peephole, user, V_BITOP3_B32, mir_srcs(producer)[0], mir_srcs(producer)[1],
+                              mir_srcs(user)[!slot]);
+        if (!inst) continue;
+        inst->control = (int32_t)apply_logic(user->opcode, apply_logic(producer->opcode, FIRST, SECOND), THIRD);
+        return inst;
+    }
+    return NULL;
+}
+
 typedef MInst *CommutingRule(Peephole *peephole, MInst *user, Operand first, Operand second);
 
 static CommutingRule *rule_for(Opcode user) {
@@ -160,5 +185,6 @@ MInst *fuse_operations(Peephole *peephole, MInst *user) {
         MInst *inst = rule(peephole, user, mir_srcs(user)[slot], mir_srcs(user)[!slot]);
         if (inst) return inst;
     }
-    return fuse_by_table(peephole, user);
+    MInst *inst = fuse_by_table(peephole, user);
+    return inst ? inst : fuse_by_truth_table(peephole, user);
 }

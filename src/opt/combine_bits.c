@@ -42,6 +42,19 @@ static Inst *combine_compare(Combiner *combiner, Inst *inst) {
     return ir_const(combiner->function, TYPE_I1, holds);
 }
 
+// A right shift loses a term of an OR that lies wholly in the bits that it drops.
+static Inst *drop_low_term(Combiner *combiner, Inst *shift, unsigned width) {
+    const Inst *joined = shift->args[0], *amount = shift->args[1];
+    if (!fold_is(joined, OP_OR, shift->type) || amount->op != OP_CONST || amount->imm >= width) return NULL;
+    for (uint32_t i = 0; i < 2; i++) {
+        if (!known_to_fit(combiner->bits, joined->args[i], width, (unsigned)amount->imm)) continue;
+        shift->args[0] = joined->args[1 - i];
+        shift->flags = 0;
+        return shift;
+    }
+    return NULL;
+}
+
 Inst *combine_known_bits(Combiner *combiner, Inst *inst) {
     if (inst->op == OP_ICMP) return combine_compare(combiner, inst);
     if (!fold_is_small_scalar(inst->type) || inst->type == TYPE_I1) return NULL;
@@ -50,11 +63,12 @@ Inst *combine_known_bits(Combiner *combiner, Inst *inst) {
     switch (inst->op) {
     case OP_AND: return combine_and(combiner, inst, low_mask(width));
     case OP_ASHR:
-        if (!known_to_fit(combiner->bits, a, width, width - 1)) return NULL;
+        if (!known_to_fit(combiner->bits, a, width, width - 1)) return drop_low_term(combiner, inst, width);
         inst->op = OP_LSHR;
         return inst;
     case OP_LSHR:
-        if (b->op != OP_CONST || b->imm >= width || known_maximum(combiner->bits, a, width) >> b->imm) return NULL;
+        if (b->op != OP_CONST || b->imm >= width || known_maximum(combiner->bits, a, width) >> b->imm)
+            return drop_low_term(combiner, inst, width);
         return ir_const(combiner->function, inst->type, 0);
     case OP_UMIN: return b->op == OP_CONST && known_maximum(combiner->bits, a, width) <= b->imm ? a : NULL;
     default: return NULL;
@@ -73,6 +87,44 @@ static Inst *combine_part(Combiner *combiner, Inst *inst) {
     return build_binary(builder, whole->op, TYPE_I32, a, build_unary(builder, OP_PART, TYPE_I32, whole->args[1]));
 }
 
+static bool is_private_offset(const Combiner *combiner, const Inst *value, Op op, const Inst *user) {
+    return fold_has_const(value, op, TYPE_I32) && value->block == user->block && has_one_use(combiner, value);
+}
+
+// The constant of (x + c) << k goes last, so that values which differ in it alone share the shift.
+static Inst *shift_before_offset(Combiner *combiner, Inst *shift) {
+    Inst *offset = shift->args[0];
+    Op op = offset->op == OP_OR ? OP_OR : OP_ADD;
+    if (!fold_has_const(shift, OP_SHL, TYPE_I32) || !is_private_offset(combiner, offset, op, shift)) return NULL;
+    Inst *shifted = build_binary(&combiner->builder, OP_SHL, TYPE_I32, offset->args[0], shift->args[1]);
+    uint32_t constant = (uint32_t)offset->args[1]->imm << (shift->args[1]->imm & 31);
+    return fold_into(shift, op, shifted, ir_const(combiner->function, TYPE_I32, constant));
+}
+
+// Likewise the constant of (x + c) + y.
+static Inst *join_before_offset(Combiner *combiner, Inst *inst) {
+    for (uint32_t i = 0; i < 2 && inst->type == TYPE_I32; i++) {
+        Inst *offset = inst->args[i], *other = inst->args[1 - i];
+        if (!is_private_offset(combiner, offset, inst->op, inst) || other->op == OP_CONST) continue;
+        Inst *joined = build_binary(&combiner->builder, inst->op, TYPE_I32, offset->args[0], other);
+        return fold_into(inst, inst->op, joined, offset->args[1]);
+    }
+    return NULL;
+}
+
+// x + (c ? 1 : 0) becomes the choice that the selector makes with one add of a carry.
+static Inst *add_flag(Combiner *combiner, Inst *sum) {
+    for (uint32_t i = 0; i < 2 && sum->type == TYPE_I32; i++) {
+        Inst *flag = sum->args[i], *base = sum->args[1 - i];
+        if (flag->op != OP_SELECT || !has_one_use(combiner, flag) || !ir_is_const(flag->args[2], 0) ||
+            (!ir_is_const(flag->args[1], 1) && !ir_is_const(flag->args[1], UINT32_MAX)))
+            continue;
+        Inst *stepped = build_binary(&combiner->builder, OP_ADD, TYPE_I32, base, flag->args[1]);
+        return build_select(&combiner->builder, TYPE_I32, flag->args[0], stepped, base);
+    }
+    return NULL;
+}
+
 Inst *combine_legal(Combiner *combiner, Inst *inst) {
     switch (inst->op) {
     case OP_AND:
@@ -85,7 +137,13 @@ Inst *combine_legal(Combiner *combiner, Inst *inst) {
                            known_sign_bits(combiner->bits, inst->args[0], 32) > 32 - inst->args[2]->imm;
         return is_extended ? inst->args[0] : NULL;
     }
-    case OP_PERMUTE: return pack_halves(combiner, inst);
+    case OP_SHL: return shift_before_offset(combiner, inst);
+    case OP_OR: return join_before_offset(combiner, inst);
+    case OP_ADD: {
+        Inst *result = add_flag(combiner, inst);
+        return result ? result : join_before_offset(combiner, inst);
+    }
+    case OP_PERMUTE: return combiner->packs_halves ? pack_halves(combiner, inst) : NULL;
     case OP_PART: return combine_part(combiner, inst);
     default: return NULL;
     }

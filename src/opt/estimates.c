@@ -49,7 +49,7 @@ static bool is_source_of_divergence(const Function *function, const Inst *inst) 
     case OP_PARAM: return !function->is_kernel && !(function->signature.params[inst->imm].flags & PARAM_INREG);
     case OP_INPUT: return inst->imm <= INPUT_WORKITEM_Z;
     case OP_LOAD: {
-        unsigned space = type_space(inst->args[0]->type);
+        unsigned space = function->is_legal ? inst->memory.space : type_space(inst->args[0]->type);
         return space == SPACE_FLAT || space == SPACE_PRIVATE;
     }
     case OP_ATOMIC:

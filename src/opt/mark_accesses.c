@@ -69,7 +69,7 @@ static uint16_t derive_object(Marker *marker, const Inst *pointer) {
 }
 
 static bool may_address_global(Type type) {
-    if (type == TYPE_VECTOR(TYPE_I32, 4)) return true;
+    if (type == TYPE_VECTOR(TYPE_I32, 4) || type == TYPE_VECTOR(TYPE_I32, 8)) return true; // a descriptor
     return type_kind(type) == KIND_POINTER && type_space(type) != SPACE_LDS && type_space(type) != SPACE_PRIVATE;
 }
 

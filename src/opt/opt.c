@@ -1,6 +1,7 @@
 // The order of the optimizer's steps. Input that is optimized already costs one round of each.
 #include "opt/opt.h"
 
+#include "isa/isa.h"
 #include "opt/passes.h"
 
 // These bound the time that a function can take, whatever chances each round opens.
@@ -82,7 +83,9 @@ void opt_memory(Function *function, const Settings *settings) {
 
 void opt_tidy(Function *function, const Settings *settings) {
     if (!is_enabled(function, settings)) return;
-    if (run(simplify, function)) run(clean_cfg, function);
+    if (run(isa_has(&settings->target, V_PK_ADD_F16) ? simplify_and_pack : simplify, function))
+        run(clean_cfg, function);
     run(hoist_invariants, function);
     run(recompute_offsets, function);
+    run(split_costly_edges, function);
 }

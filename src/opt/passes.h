@@ -9,6 +9,8 @@
 
 // Returns whether a block died or a phi vanished late, so that another run would find more.
 bool simplify(Function *function);
+// The same in legal form, where it also pairs 16-bit operations.
+bool simplify_and_pack(Function *function);
 bool clean_cfg(Function *function);
 bool convert_ifs(Function *function);
 bool promote_allocas(Function *function);
@@ -19,6 +21,7 @@ bool infer_address_spaces(Function *function);
 bool rotate_loops(Function *function);
 bool hoist_invariants(Function *function);
 bool recompute_offsets(Function *function);
+bool split_costly_edges(Function *function);
 bool unroll_fully(Function *function);
 bool unroll_partly(Function *function);
 
@@ -39,6 +42,7 @@ typedef struct Combiner {
     BitsCache *bits;
     uint32_t *uses; // by id, for the ids below `counted`; a guide to profit, never to correctness
     uint32_t counted;
+    bool packs_halves;
 } Combiner;
 
 // Each returns NULL if no rule applies, `inst` if one rewrote it in place, or else its value.

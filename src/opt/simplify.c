@@ -143,7 +143,7 @@ static void simplify_block(Simplifier *simplifier, Block *block) {
     simplify_terminator(simplifier, block);
 }
 
-bool simplify(Function *function) {
+static bool run_simplifier(Function *function, bool packs_halves) {
     ir_analyze_cfg(function);
     bool is_legal = function->is_legal;
     Simplifier simplifier = {
@@ -151,7 +151,8 @@ bool simplify(Function *function) {
                      .builder = builder_new(function),
                      .bits = is_legal ? bits_cache_without_flags(function) : bits_cache_new(function),
                      .uses = ir_count_uses(function),
-                     .counted = function->inst_count},
+                     .counted = function->inst_count,
+                     .packs_halves = packs_halves},
         .tested_in = NEW_ARRAY(function->scratch, Block *, function->inst_count),
         .is_dead = NEW_ARRAY(function->scratch, bool, function->blocks.count)};
     simplifier.combiner.builder.uses_dominators = true;
@@ -168,4 +169,12 @@ bool simplify(Function *function) {
     VEC_FOR (loop, function->loops) simplifier.found_more |= simplify_phis(&simplifier.combiner, (*loop)->header);
     ir_remove_dead_code(function);
     return simplifier.found_more;
+}
+
+bool simplify(Function *function) {
+    return run_simplifier(function, false);
+}
+
+bool simplify_and_pack(Function *function) {
+    return run_simplifier(function, true);
 }

@@ -114,16 +114,17 @@ static void spread_scalar_wishes(Banks *banks) {
     }
 }
 
-// A lane mask is in SGPRs whichever unit made it, so it takes no user along.
+// A lane mask is in SGPRs whichever unit made it, so it takes along only the selects, which could not test it as it
+// is.
 static void move_users_to_vector_unit(Banks *banks, Inst *root) {
     const Users *users = &banks->flow->users;
     VEC_PUSH(banks->function->scratch, banks->work, root);
     while (banks->work.count) {
         const Inst *inst = VEC_POP(banks->work);
-        if (inst->type == TYPE_I1) continue;
         for (uint32_t i = users->start[inst->id]; i < users->start[inst->id + 1]; i++) {
             Inst *user = users->items[i];
             if (banks->banks[user->id] == BANK_VGPR || banks->wants_scalar[user->id]) continue;
+            if (inst->type == TYPE_I1 && (user->op != OP_SELECT || user->type == TYPE_I1)) continue;
             banks->banks[user->id] = BANK_VGPR;
             VEC_PUSH(banks->function->scratch, banks->work, user);
         }

@@ -94,12 +94,35 @@ static Operand choose_mask(Selector *selector, Operand condition, Operand if_tru
                          combine_masks(selector, S_AND_NOT1_B32, if_false, condition));
 }
 
+// 1 or -1 if `changed` is `base` plus that and has no other use; else zero.
+static int step_between(const Selector *selector, const Inst *base, const Inst *changed) {
+    if (changed->op != OP_ADD || changed->type != TYPE_I32 || changed->args[0] != base ||
+        use_count(selector, changed) != 1)
+        return 0;
+    return ir_is_const(changed->args[1], 1) ? 1 : ir_is_const(changed->args[1], UINT32_MAX) ? -1 : 0;
+}
+
+// The condition is the carry or the borrow.
+static Operand step_if(Selector *selector, Bank bank, const Inst *condition, Operand base, int step) {
+    Operand result = new_register(selector, bank, 1);
+    if (bank == BANK_VGPR) {
+        emit_with_carry(selector, step > 0 ? V_ADD_CO_CI_U32 : V_SUB_CO_CI_U32, result, unused_mask(selector),
+                        (Operand[]){base, operand_imm(0), operand_of(selector, condition)}, 3);
+    } else {
+        emit_scalar_test(selector, condition);
+        glue(EMIT(selector, step > 0 ? S_ADDC_U32 : S_SUBB_U32, result, base, operand_imm(0)));
+    }
+    return result;
+}
+
 Operand select_choice(Selector *selector, const Inst *inst) {
     const Inst *condition = inst->args[0], *if_true = inst->args[1], *if_false = inst->args[2];
     for (; negated(condition); condition = negated(condition)) SWAP(const Inst *, if_true, if_false);
     if (inst->type == TYPE_I1)
         return choose_mask(selector, operand_of(selector, condition), operand_of(selector, if_true),
                            operand_of(selector, if_false));
+    int step = step_between(selector, if_false, if_true);
+    if (step) return step_if(selector, bank_of(selector, inst), condition, operand_of(selector, if_false), step);
     if (bank_of(selector, inst) == BANK_VGPR)
         return COMPUTE(selector, V_CNDMASK_B32, float_operand(selector, if_false, TYPE_F32),
                        float_operand(selector, if_true, TYPE_F32), operand_of(selector, condition));

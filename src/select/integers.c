@@ -184,7 +184,42 @@ static Operand select_bit_field(Selector *selector, const Inst *inst) {
     return COMPUTE(selector, is_signed ? S_BFE_I32 : S_BFE_U32, value, operand_imm(offset | width << 16));
 }
 
+// The bytes of one source that all move by the same distance, with zeros elsewhere.
+static Operand move_bytes(Selector *selector, Bank bank, const Inst *source, int distance, uint32_t mask) {
+    Operand moved = operand_of(selector, source),
+            amount = operand_imm(8 * (uint32_t)(distance < 0 ? -distance : distance));
+    uint32_t set = ~(uint32_t)known_bits(selector->bits, source).zeros;
+    set = distance < 0 ? set >> amount.value : set << amount.value;
+    Opcode shift = opcode_32(distance < 0 ? OP_LSHR : OP_SHL, bank);
+    if (distance)
+        moved =
+            bank == BANK_SGPR ? COMPUTE(selector, shift, moved, amount) : COMPUTE(selector, shift, amount, moved);
+    return set & ~mask ? COMPUTE(selector, opcode_32(OP_AND, bank), operand_imm(mask), moved) : moved;
+}
+
+static Operand permute_by_shifts(Selector *selector, const Inst *inst) {
+    enum { LONGEST_MOVE = 3, SOURCE_BYTES = 8 };
+    uint32_t masks[2][2 * LONGEST_MOVE + 1] = {{0}}; // by source and distance
+    for (unsigned byte = 0; byte < 4; byte++) {
+        unsigned pick = inst->args[2]->imm >> (8 * byte) & 0xff;
+        if (pick < SOURCE_BYTES) masks[pick < 4][LONGEST_MOVE + byte - pick % 4] |= 0xffU << (8 * byte);
+    }
+    Bank bank = bank_of(selector, inst);
+    Operand result = operand_imm(0);
+    for (unsigned source = 0; source < 2; source++) {
+        for (int distance = -LONGEST_MOVE; distance <= LONGEST_MOVE; distance++) {
+            uint32_t mask = masks[source][LONGEST_MOVE + distance];
+            if (!mask) continue;
+            Operand part = move_bytes(selector, bank, inst->args[source], distance, mask);
+            result = is_zero(result) ? part : COMPUTE(selector, opcode_32(OP_OR, bank), result, part);
+        }
+    }
+    return result;
+}
+
 static Operand select_permute(Selector *selector, const Inst *inst) {
+    if (!isa_has(selector->target, bank_of(selector, inst) == BANK_SGPR ? S_PACK_LL_B32_B16 : V_PERM_B32))
+        return permute_by_shifts(selector, inst);
     static const uint16_t packs[2][2] = {{S_PACK_LL_B32_B16, S_PACK_LH_B32_B16},
                                          {S_PACK_HL_B32_B16, S_PACK_HH_B32_B16}};
     enum { LOW_HALF = 0x0100, NEXT_HALF = 0x0202, ZERO_HALF = 0x0c0c };

@@ -74,13 +74,38 @@ Operand make_pair(Selector *selector, Bank bank, Operand low, Operand high) {
     return pair;
 }
 
-static Operand constant_operand(Selector *selector, const Inst *constant) {
-    uint64_t bits = constant->imm;
-    if (constant->type == TYPE_I1) return mask_constant(selector, bits);
-    if (type_dwords(constant->type) == 1) return operand_imm((uint32_t)bits);
+static Operand shared_constant(Selector *selector, uint64_t bits, bool needs_high) {
+    for (uint32_t i = 0; i < MIN(selector->constants_made, SHARED_CONSTANTS); i++) {
+        const SharedConstant *known = &selector->constants[i];
+        if (known->bits == bits && known->block == selector->block) return known->pair;
+    }
+    Operand pair = new_register(selector, BANK_SGPR, 2), high = operand_part(pair, 1, 1);
+    emit_copy(selector, operand_part(pair, 0, 1), operand_imm((uint32_t)bits));
+    needs_high ? emit_copy(selector, high, operand_imm((uint32_t)(bits >> 32))) : emit_undef(selector, high);
+    selector->constants[selector->constants_made++ % SHARED_CONSTANTS] =
+        (SharedConstant){bits, pair, selector->block};
+    return pair;
+}
+
+Operand wide_constant(Selector *selector, uint64_t bits) {
     if (fits_signed((int64_t)bits, 32)) return (Operand){.kind = OPD_IMM, .value = (uint32_t)bits, .dwords = 2};
     if (!(uint32_t)bits) return (Operand){.kind = OPD_IMM_HIGH, .value = (uint32_t)(bits >> 32), .dwords = 2};
-    return make_pair(selector, BANK_SGPR, operand_imm((uint32_t)bits), operand_imm((uint32_t)(bits >> 32)));
+    return shared_constant(selector, bits, true);
+}
+
+// In a loop it stays an immediate, which repair takes out. Elsewhere it is filed under its sign extension, which
+// wide_constant never shares.
+Operand low_constant(Selector *selector, uint32_t bits) {
+    if (selector->out->blocks.items[selector->block].loop_depth ||
+        isa_inline_constant(OPERAND_F32, bits) != REG_LITERAL)
+        return (Operand){.kind = OPD_IMM, .value = bits, .dwords = 2};
+    return shared_constant(selector, (uint64_t)sign_extend(bits, 32), false);
+}
+
+static Operand constant_operand(Selector *selector, const Inst *constant) {
+    if (constant->type == TYPE_I1) return mask_constant(selector, constant->imm);
+    return type_dwords(constant->type) == 1 ? operand_imm((uint32_t)constant->imm)
+                                            : wide_constant(selector, constant->imm);
 }
 
 Operand operand_of(Selector *selector, const Inst *value) {

@@ -17,16 +17,22 @@ typedef struct Filler {
     Pressure *room;     // by window: the budget less the old order's peak in this window and the next
     Pressure extra;     // the sum of what is borrowed ahead of the present step
     Tracker tracker;
-    uint32_t now;
+    uint32_t now, matrix_free;
 } Filler;
+
+static uint32_t start_of(const Filler *filler, uint32_t step) {
+    bool needs_matrix_unit = filler->graph->nodes[filler->old_order[step]].passes;
+    return MAX(filler->ready_at[step], needs_matrix_unit ? filler->matrix_free : 0);
+}
 
 static void place(Filler *filler, uint32_t step) {
     const Graph *graph = filler->graph;
     uint32_t id = filler->old_order[step];
     const Node *node = &graph->nodes[id];
     // A copy that will vanish passes its source's time on, and holds nothing up.
-    uint32_t start = node->issue ? MAX(filler->now, filler->ready_at[step]) : filler->ready_at[step];
+    uint32_t start = node->issue ? MAX(filler->now, start_of(filler, step)) : filler->ready_at[step];
     if (node->issue) filler->now = start + node->issue;
+    if (node->passes) filler->matrix_free = start + node->passes;
     filler->waiting[step] = UINT32_MAX;
     bitset_remove(filler->available, step);
     tracker_place(&filler->tracker, id);
@@ -37,7 +43,9 @@ static void place(Filler *filler, uint32_t step) {
         bool reads_it = user->data_preds == user->preds.count;
         FOR_SPAN (pred, graph->preds.items, ((Span){user->preds.first, reads_it ? 0 : user->data_preds}))
             reads_it |= *pred == id;
-        if (reads_it) filler->ready_at[later] = MAX(filler->ready_at[later], done);
+        // One product follows another into the same accumulator as soon as the unit is free.
+        if (reads_it && !(node->passes && user->passes))
+            filler->ready_at[later] = MAX(filler->ready_at[later], done + user->lead);
         if (--filler->waiting[later] == 0) bitset_add(filler->available, later);
     }
 }
@@ -54,12 +62,12 @@ static uint32_t choose(Filler *filler, uint32_t head) {
     if (!graph->nodes[filler->old_order[head]].issue) return head;
     uint32_t best = head, end = MIN(head + WINDOW, graph->count), step = head;
     Pressure best_change = {{0, 0}};
-    for (unsigned tried = 0; tried < MOST_CANDIDATES && filler->ready_at[best] > filler->now; tried++) {
+    for (unsigned tried = 0; tried < MOST_CANDIDATES && start_of(filler, best) > filler->now; tried++) {
         step = bitset_next(filler->available, end, step + 1);
         if (step == end) break;
         const Node *node = &graph->nodes[filler->old_order[step]];
         bool writes_variable = node->kind == NODE_FIXED && !node->issue;
-        if (writes_variable || (node->issue && filler->ready_at[step] >= filler->ready_at[best])) continue;
+        if (writes_variable || (node->issue && start_of(filler, step) >= start_of(filler, best))) continue;
         Pressure change = tracker_change(&filler->tracker, filler->old_order[step]);
         if (!fits(filler, head, change)) continue;
         best = step;

@@ -36,15 +36,26 @@ typedef struct GraphBuilder {
     uint32_t last_barrier;
 } GraphBuilder;
 
-// Rough cycles, the same for all chips.
-static const struct {
+typedef struct Timing {
     uint16_t latency, issue;
-} timings[] = {
+} Timing;
+
+// Rough cycles.
+static const Timing pipelined_timings[] = {
     [LATENCY_SALU] = {2, 1},      [LATENCY_VALU] = {5, 1},
     [LATENCY_VALU_SLOW] = {8, 4}, [LATENCY_TRANSCENDENTAL] = {10, 2},
     [LATENCY_DOUBLE] = {20, 16},  [LATENCY_MATRIX] = {32, 32},
     [LATENCY_SMEM] = {60, 1},     [LATENCY_LDS] = {48, 2},
     [LATENCY_VMEM] = {400, 2},    [LATENCY_BRANCH] = {1, 1},
+};
+
+// Where a wave has a turn every fourth cycle, time is counted in turns. An ordinary result is there by the next, so
+// all that needs filling is wait states.
+static const Timing turn_timings[] = {
+    [LATENCY_SALU] = {1, 1},           [LATENCY_VALU] = {1, 1},   [LATENCY_VALU_SLOW] = {1, 1},
+    [LATENCY_TRANSCENDENTAL] = {2, 1}, [LATENCY_DOUBLE] = {1, 1}, [LATENCY_MATRIX] = {4, 1},
+    [LATENCY_SMEM] = {30, 1},          [LATENCY_LDS] = {24, 1},   [LATENCY_VMEM] = {200, 1},
+    [LATENCY_BRANCH] = {1, 1},
 };
 
 static void add_edge(GraphBuilder *builder, uint32_t pred) {
@@ -170,6 +181,21 @@ static void order_effects(GraphBuilder *builder, const MInst *inst, Node *node) 
     }
 }
 
+static void add_wait_states(const MFunction *function, const MInst *inst, Node *node) {
+    enum { AFTER_SGPR_WRITE = 2, AFTER_PACKED = 1, BEFORE_CROSSING = 2, BEFORE_LANE_READ = 1 };
+    const OpcodeInfo *info = &opcode_info[inst->opcode];
+    if (info->flags & OPF_MATRIX) {
+        node->passes = (uint8_t)isa_matrix_passes(function->target, &(IsaInst){.opcode = inst->opcode});
+        node->latency = node->passes + turn_timings[LATENCY_MATRIX].latency;
+    } else if (info->format == FORMAT_VOP3P || inst->form & FORM_SDWA) {
+        node->latency = MAX(node->latency, 1 + AFTER_PACKED);
+    }
+    FOR_DEFS (def, inst)
+        if (!mir_is_vector(function, *def)) node->latency = MAX(node->latency, 1 + AFTER_SGPR_WRITE);
+    if (inst->form & FORM_DPP16) node->lead = BEFORE_CROSSING;
+    if (inst->opcode == V_READLANE_B32 || inst->opcode == V_READFIRSTLANE_B32) node->lead = BEFORE_LANE_READ;
+}
+
 // A copy within a bank is expected to vanish.
 static void add_timing(const MFunction *function, const MInst *inst, Node *node) {
     unsigned class = mir_is_pseudo(inst) ? LATENCY_SALU : opcode_info[inst->opcode].latency;
@@ -179,8 +205,11 @@ static void add_timing(const MFunction *function, const MInst *inst, Node *node)
         if (!operand_is_imm(inst->operands[1]) && is_vector == mir_is_vector(function, inst->operands[1])) return;
         class = is_vector ? LATENCY_VALU : LATENCY_SALU;
     }
-    node->latency = MAX(node->latency, timings[class].latency);
-    node->issue = (uint16_t)(node->issue + timings[class].issue);
+    bool takes_turns = target_has(function->target, FEATURE_WAIT_STATES);
+    Timing timing = (takes_turns ? turn_timings : pipelined_timings)[class];
+    node->latency = MAX(node->latency, timing.latency);
+    node->issue = (uint16_t)(node->issue + timing.issue);
+    if (takes_turns && mir_is_valu(inst)) add_wait_states(function, inst, node);
 }
 
 static void add_node(GraphBuilder *builder, MInst *const *insts, Span bundle) {

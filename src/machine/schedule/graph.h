@@ -22,6 +22,8 @@ typedef struct Span {
 typedef struct Node {
     Span insts, preds, succs, reads;
     uint16_t latency, issue; // cycles until its result is there, and until the next instruction can start
+    uint8_t passes;          // for which it holds a matrix unit that works beside the vector unit
+    uint8_t lead;            // how much earlier than other instructions it needs its operands
     uint8_t kind;
     uint8_t data_preds;          // the first so many preds make its operands; the others only come before it
     uint8_t defined[BANK_COUNT]; // registers of its results that anything reads

@@ -37,7 +37,7 @@ static uint32_t operands_ready(const Hoister *hoister, const Node *node) {
 // Only waits for memory advance the clock; fill_stalls deals with the short ones.
 static void place(Hoister *hoister, uint32_t id) {
     const Node *node = &hoister->graph->nodes[id];
-    hoister->now = MAX(hoister->now, operands_ready(hoister, node)) + node->issue;
+    hoister->now = MAX(hoister->now, operands_ready(hoister, node)) + MAX(node->issue, node->passes);
     hoister->ready_at[id] = hoister->now + (node->kind == NODE_LOAD ? node->latency : 0);
     hoister->order[hoister->placed++] = id;
 }
@@ -138,10 +138,12 @@ Hoisted hoist_loads(const Graph *graph, uint32_t *order, Pressure budget) {
                        .order = order,
                        .now = 1};
     measure_pressure(graph, order, hoister.profile);
-    for (uint32_t step = 0, time = 0; step < graph->count; time += graph->nodes[order[step++]].issue) {
+    for (uint32_t step = 0, time = 0; step < graph->count; step++) {
+        const Node *node = &graph->nodes[order[step]];
         hoister.old_step[order[step]] = step;
         hoister.old_time[step] = time;
-        if (graph->nodes[order[step]].kind == NODE_LOAD) VEC_PUSH(scratch, hoister.loads, order[step]);
+        time += MAX(node->issue, node->passes);
+        if (node->kind == NODE_LOAD) VEC_PUSH(scratch, hoister.loads, order[step]);
     }
     for (uint32_t step = 0, next_look = 0; step < graph->count; step++) {
         uint32_t id = hoister.old_order[step];
