@@ -3,6 +3,7 @@
 #include "driver/dump.h"
 
 #include "ir/print.h"
+#include "select/flow.h"
 
 // Copies all of a line but its end.
 static const char *copy_line(Text *out, const char *line) {
@@ -17,7 +18,13 @@ static const char *copy_heading(Text *out, const char *line) {
     return line;
 }
 
-static void print_ir_with_origins(Text *out, const Function *function) {
+static const char *describe_value(const Inst *inst, const bool *is_divergent) {
+    if (!is_divergent || inst->type == TYPE_VOID) return "";
+    return is_divergent[inst->id] ? " divergent" : " uniform";
+}
+
+// `is_divergent` is by value id, and may be NULL.
+static void print_ir_with_kinds(Text *out, const Function *function, const bool *is_divergent) {
     Text plain = {.arena = out->arena};
     ir_print(&plain, function);
     const char *line = copy_heading(out, text_string(&plain));
@@ -25,10 +32,14 @@ static void print_ir_with_origins(Text *out, const Function *function) {
         line = copy_heading(out, line);
         FOR_INSTS (inst, block) {
             line = copy_line(out, line);
-            text_printf(out, " ; at %u\n", inst->loc);
+            text_printf(out, " ; at %u%s\n", inst->loc, describe_value(inst, is_divergent));
         }
     }
     text_puts(out, line);
+}
+
+static void print_ir_with_origins(Text *out, const Function *function) {
+    print_ir_with_kinds(out, function, NULL);
 }
 
 static const char *describe_result(const MFunction *function, const MInst *inst) {
@@ -55,6 +66,8 @@ void dump_subject(Text *out, const Module *module, Subject subject, bool marks_o
     void (*print_function)(Text *, const Function *) = marks_origins ? print_ir_with_origins : ir_print;
     if (subject.machine) {
         (marks_origins ? print_machine_with_origins : mir_print)(out, subject.machine);
+    } else if (subject.function && marks_origins && subject.structured_for) {
+        print_ir_with_kinds(out, subject.function, find_divergent_values(subject.function, subject.structured_for));
     } else if (subject.function) {
         print_function(out, subject.function);
     } else if (!marks_origins) {

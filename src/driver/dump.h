@@ -7,9 +7,11 @@
 typedef struct Subject {
     Function *function;
     MFunction *machine;
+    const Settings *structured_for; // NULL unless structure_control_flow has just run on `function`
 } Subject;
 
 // With `marks_origins`, a module is its functions alone, and each instruction ends in a comment "; at N": it comes
-// from the place N in the inputs (a Loc), or from none if that is zero. On virtual registers "uniform" or
-// "divergent" follows if the instruction has a result; all that is kept for each lane counts as divergent.
+// from the place N in the inputs (a Loc), or from none if that is zero. "uniform" or "divergent" follows if
+// the instruction has a result: in structured IR by the uniformity analysis, and on virtual registers by the bank,
+// so that there all that is kept for each lane counts as divergent.
 void dump_subject(Text *out, const Module *module, Subject subject, bool marks_origins);

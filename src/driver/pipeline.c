@@ -28,6 +28,7 @@ static void send_dump(Worker *worker, Subject subject) {
     const Compilation *compilation = worker->compilation;
     Text text = {.arena = &worker->scratch};
     text_printf(&text, "; *** after %s ***\n", worker->pass->name);
+    if (worker->pass == &passes[PASS_INDEX_structure_control_flow]) subject.structured_for = &compilation->settings;
     dump_subject(&text, &compilation->module, subject, compilation->options.debug_flags & WAVEC_DEBUG_MARK_ORIGINS);
     compilation->options.dump(compilation->options.user, text.data, text.size);
     arena_reset(&worker->scratch);

@@ -27,6 +27,8 @@ typedef struct Flow {
 // different trips reaches those uses through a new, divergent FREEZE directly after it: each lane's last copy.
 // The `imm` of that FREEZE is the id of the preheader of the outermost such loop.
 Flow analyze_flow(Function *function, const Settings *settings);
+// Flow.is_divergent alone, for dumps. Needs the same shape, and changes nothing.
+const bool *find_divergent_values(Function *function, const Settings *settings);
 
 // By value id: the bank whose instructions compute it. A boolean is always a lane mask in SGPRs, but the vector
 // unit may be the one that compares.

@@ -257,7 +257,7 @@ static void handle_uses_after_loops(Analysis *analysis) {
     analysis->flow.users = ir_find_users(function);
 }
 
-Flow analyze_flow(Function *function, const Settings *settings) {
+static Analysis analyze(Function *function, const Settings *settings) {
     Arena *scratch = function->scratch;
     Analysis analysis = {.function = function,
                          .target = &settings->target,
@@ -270,6 +270,15 @@ Flow analyze_flow(Function *function, const Settings *settings) {
     FOR_BLOCKS (block, function) analysis.flow.blocks[block->id].pending = NO_BLOCK;
     seed(&analysis);
     plan_blocks(&analysis);
+    return analysis;
+}
+
+const bool *find_divergent_values(Function *function, const Settings *settings) {
+    return analyze(function, settings).flow.is_divergent;
+}
+
+Flow analyze_flow(Function *function, const Settings *settings) {
+    Analysis analysis = analyze(function, settings);
     find_openers(&analysis);
     handle_uses_after_loops(&analysis);
     return analysis.flow;
