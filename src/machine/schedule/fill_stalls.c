@@ -1,9 +1,10 @@
 // List scheduling over a window. The next node in the given order goes first unless it would wait for an operand;
-// then a few later nodes whose preds are placed are tried, within the register budget.
+// then a few later nodes whose preds are placed are tried, within the register budget. During a long wait the
+// window moves on, past all that waits for the same.
 #include "machine/schedule/graph.h"
 #include "support/bitset.h"
 
-enum { WINDOW = 64, MOST_CANDIDATES = 8 };
+enum { WINDOW = 64, MOST_CANDIDATES = 8, LONG_WAIT = 64, FURTHEST_STEPS = 1024 };
 
 // All by step in the old order, but `old_step`.
 typedef struct Filler {
@@ -18,6 +19,8 @@ typedef struct Filler {
     Pressure extra;     // the sum of what is borrowed ahead of the present step
     Tracker tracker;
     uint32_t now, matrix_free;
+    uint32_t window_start; // for the present head
+    Pressure window_room;  // the least from the head up to there
 } Filler;
 
 static uint32_t start_of(const Filler *filler, uint32_t step) {
@@ -50,34 +53,51 @@ static void place(Filler *filler, uint32_t step) {
     }
 }
 
-static bool fits(const Filler *filler, uint32_t head, Pressure change) {
+static bool fits(const Filler *filler, Pressure change) {
     for (unsigned bank = 0; bank < BANK_COUNT; bank++)
-        if (change.of[bank] > 0 && filler->extra.of[bank] + change.of[bank] > filler->room[head / WINDOW].of[bank])
+        if (change.of[bank] > 0 && filler->extra.of[bank] + change.of[bank] > filler->window_room.of[bank])
             return false;
     return true;
 }
 
+static bool writes_variable(const Node *node) {
+    return node->kind == NODE_FIXED && !node->issue;
+}
+
+// Moves the window up to the first node that could start well before `time`.
+static void move_window(Filler *filler, uint32_t head, uint32_t time) {
+    const Graph *graph = filler->graph;
+    uint32_t end = MIN(head + FURTHEST_STEPS, graph->count), step = filler->window_start;
+    while (
+        (step = bitset_next(filler->available, end, step)) < end &&
+        (start_of(filler, step) + LONG_WAIT / 2 > time || writes_variable(&graph->nodes[filler->old_order[step]])))
+        step++;
+    for (uint32_t window = filler->window_start / WINDOW; window <= step / WINDOW; window++)
+        for (unsigned bank = 0; bank < BANK_COUNT; bank++)
+            filler->window_room.of[bank] = MIN(filler->window_room.of[bank], filler->room[window].of[bank]);
+    filler->window_start = step;
+}
+
 static uint32_t choose(Filler *filler, uint32_t head) {
     const Graph *graph = filler->graph;
-    if (!graph->nodes[filler->old_order[head]].issue) return head;
-    uint32_t best = head, end = MIN(head + WINDOW, graph->count), step = head;
+    uint32_t best = head, best_start = start_of(filler, head);
+    if (!graph->nodes[filler->old_order[head]].issue || best_start <= filler->now) return head;
+    if (best_start > filler->now + LONG_WAIT) move_window(filler, head, best_start);
+    uint32_t step = filler->window_start, end = MIN(step + WINDOW, graph->count);
     Pressure best_change = {{0, 0}};
-    for (unsigned tried = 0; tried < MOST_CANDIDATES && start_of(filler, best) > filler->now; tried++) {
-        step = bitset_next(filler->available, end, step + 1);
+    for (unsigned tried = 0; tried < MOST_CANDIDATES && best_start > filler->now; tried++, step++) {
+        step = bitset_next(filler->available, end, step);
         if (step == end) break;
         const Node *node = &graph->nodes[filler->old_order[step]];
-        bool writes_variable = node->kind == NODE_FIXED && !node->issue;
-        if (writes_variable || (node->issue && start_of(filler, step) >= start_of(filler, best))) continue;
+        if (writes_variable(node) || (node->issue && start_of(filler, step) >= best_start)) continue;
         Pressure change = tracker_change(&filler->tracker, filler->old_order[step]);
-        if (!fits(filler, head, change)) continue;
+        if (!fits(filler, change)) continue;
         best = step;
+        best_start = node->issue ? start_of(filler, step) : 0;
         best_change = change;
-        if (!node->issue) break;
     }
-    for (unsigned bank = 0; bank < BANK_COUNT && best != head; bank++) {
-        filler->borrowed[best].of[bank] = MAX(best_change.of[bank], 0);
-        filler->extra.of[bank] += filler->borrowed[best].of[bank];
-    }
+    filler->borrowed[best] = best_change;
+    for (unsigned bank = 0; bank < BANK_COUNT; bank++) filler->extra.of[bank] += best_change.of[bank];
     return best;
 }
 
@@ -114,6 +134,8 @@ void fill_stalls(const Graph *graph, uint32_t *order, Pressure budget) {
     }
     for (uint32_t head = 0, placed = 0; head < graph->count; head++) {
         for (unsigned bank = 0; bank < BANK_COUNT; bank++) filler.extra.of[bank] -= filler.borrowed[head].of[bank];
+        filler.window_start = head + 1;
+        filler.window_room = filler.room[head / WINDOW];
         while (filler.waiting[head] != UINT32_MAX) {
             uint32_t step = choose(&filler, head);
             place(&filler, step);

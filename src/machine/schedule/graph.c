@@ -105,15 +105,16 @@ static void note_write(GraphBuilder *builder, Value value) {
     start_lifetime(builder, value, builder->node);
 }
 
-// The first copy of a value to a variable is expected to merge the two, so it takes no register even if both live
-// on.
+// A copy of a value to a variable is expected to merge the two, so it takes no register even if both live on. That
+// holds for one variable on each edge.
 static void share_lifetime(GraphBuilder *builder, const MInst *copy) {
     Operand to = copy->operands[0], from = copy->operands[1];
     if (to.kind != OPD_VALUE || from.kind != OPD_VALUE || to.dwords > 1 || !is_variable(builder, to.value)) return;
     Lifetime *lifetimes = builder->graph->lifetimes.items;
     uint32_t source = builder->values[from.value].lifetime, *target = &builder->values[to.value].lifetime;
-    if (lifetimes[source].is_shared || lifetimes[source].bank != lifetimes[*target].bank) return;
-    lifetimes[source].is_shared = true;
+    unsigned edges = builder->function->blocks.items[builder->block].lane_succs[1] == NO_BLOCK ? 1 : 2;
+    if (lifetimes[source].variables == edges || lifetimes[source].bank != lifetimes[*target].bank) return;
+    lifetimes[source].variables++;
     *target = source;
 }
 
@@ -235,7 +236,11 @@ static void add_node(GraphBuilder *builder, MInst *const *insts, Span bundle) {
     if (!is_held) add_edge(builder, barrier);
     node->preds.count = graph->preds.count - node->preds.first;
     node->reads.count = graph->reads.count - node->reads.first;
-    graph->has_loads |= node->kind == NODE_LOAD;
+    graph->busy += MAX(node->issue, node->passes);
+    if (node->kind == NODE_LOAD) {
+        graph->shortest_load = graph->longest_load ? MIN(graph->shortest_load, node->latency) : node->latency;
+        graph->longest_load = MAX(graph->longest_load, node->latency);
+    }
     graph->has_matrices |= node->kind == NODE_MATRIX;
 }
 

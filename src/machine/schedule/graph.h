@@ -33,7 +33,7 @@ typedef struct Node {
 typedef struct Lifetime {
     uint32_t reads; // being live out counts as one more
     uint8_t bank;
-    bool is_shared; // with a variable
+    uint8_t variables; // that share it
 } Lifetime;
 
 typedef struct Pressure {
@@ -49,7 +49,9 @@ typedef struct Graph {
     uint32_t *succs;
     VEC(Lifetime) lifetimes;
     Pressure at_start;
-    bool has_loads, has_matrices;
+    uint32_t busy;                        // cycles for which it holds the SIMD
+    uint16_t shortest_load, longest_load; // latencies; zero if it has no load
+    bool has_matrices;
 } Graph;
 
 // For each block.
@@ -82,7 +84,7 @@ typedef struct Hoisted {
     bool was_cramped; // the budget held a load back
 } Hoisted;
 
-// Starts loads early, with what their addresses need.
-Hoisted hoist_loads(const Graph *graph, uint32_t *order, Pressure budget);
+// Starts the loads that take at least this long early, with what their addresses need.
+Hoisted hoist_loads(const Graph *graph, uint32_t *order, Pressure budget, unsigned least_latency);
 // Fills the time that a node would wait for its operands with nodes from a little further on.
 void fill_stalls(const Graph *graph, uint32_t *order, Pressure budget);

@@ -124,7 +124,7 @@ static void look_ahead(Hoister *hoister, uint32_t step) {
     hoister->full_until = first_full == UINT32_MAX ? 0 : first_full;
 }
 
-Hoisted hoist_loads(const Graph *graph, uint32_t *order, Pressure budget) {
+Hoisted hoist_loads(const Graph *graph, uint32_t *order, Pressure budget, unsigned least_latency) {
     Arena *scratch = graph->scratch;
     ArenaMark mark = arena_mark(scratch);
     Hoister hoister = {.graph = graph,
@@ -143,7 +143,8 @@ Hoisted hoist_loads(const Graph *graph, uint32_t *order, Pressure budget) {
         hoister.old_step[order[step]] = step;
         hoister.old_time[step] = time;
         time += MAX(node->issue, node->passes);
-        if (node->kind == NODE_LOAD) VEC_PUSH(scratch, hoister.loads, order[step]);
+        if (node->kind == NODE_LOAD && node->latency >= least_latency)
+            VEC_PUSH(scratch, hoister.loads, order[step]);
     }
     for (uint32_t step = 0, next_look = 0; step < graph->count; step++) {
         uint32_t id = hoister.old_order[step];

@@ -65,27 +65,40 @@ typedef struct Plan {
     unsigned waves;
     Pressure budget;
     uint32_t **orders;
-    uint64_t cycles;
+    uint64_t cycles, busy; // of a lone wave: in all, and those for which it holds the SIMD
     bool was_cramped;
 } Plan;
 
 static Plan plan_for(const MFunction *function, const Schedule *schedule, unsigned waves) {
     Plan plan = {waves, budget_for(function, waves),
-                 NEW_ARRAY(function->scratch, uint32_t *, function->blocks.count), 0, false};
+                 NEW_ARRAY(function->scratch, uint32_t *, function->blocks.count)};
     int32_t *vgprs = &plan.budget.of[BANK_VGPR];
     *vgprs = MAX(*vgprs, MIN(schedule->worst, vgprs_for(function, waves) - 4 * LEAST_VGPR_SLACK));
     for (uint32_t id = 0; id < function->blocks.count; id++) {
         const Graph *graph = &schedule->graphs[id];
         Hoisted hoisted = {.cycles = graph->count};
         plan.orders[id] = schedule->orders[id];
-        if (graph->has_loads) {
+        if (graph->longest_load) {
             plan.orders[id] = arena_copy(function->scratch, schedule->orders[id], graph->count * sizeof(uint32_t));
-            hoisted = hoist_loads(graph, plan.orders[id], plan.budget);
+            hoisted = hoist_loads(graph, plan.orders[id], plan.budget, 0);
+        }
+        // Where registers are short, the slowest loads get the first claim on them.
+        if (hoisted.was_cramped && graph->shortest_load < graph->longest_load) {
+            memcpy(plan.orders[id], schedule->orders[id], graph->count * sizeof(uint32_t));
+            hoist_loads(graph, plan.orders[id], plan.budget, graph->longest_load);
+            hoisted.cycles = hoist_loads(graph, plan.orders[id], plan.budget, 0).cycles;
         }
         plan.cycles += hoisted.cycles * mir_block_frequency(&function->blocks.items[id]);
+        plan.busy += graph->busy * mir_block_frequency(&function->blocks.items[id]);
         plan.was_cramped |= hoisted.was_cramped;
     }
     return plan;
+}
+
+// Once the waves together keep the SIMD busy, a shorter wait for each gains nothing. Only a part of them is counted
+// on, since LDS or a small grid often keeps the rest away.
+static bool would_gain_by_room(const Plan *plan) {
+    return plan->was_cramped && plan->cycles > plan->busy * plan->waves / 4;
 }
 
 void schedule_instructions(MFunction *function) {
@@ -99,7 +112,8 @@ void schedule_instructions(MFunction *function) {
     unsigned waves = wave_limit(function);
     while (waves > 1 && vgprs_for(function, waves) < schedule.worst + LEAST_VGPR_SLACK) waves--;
     Plan plan = plan_for(function, &schedule, waves);
-    for (unsigned tries = 0; tries < MOST_TRADES && plan.was_cramped && waves > FEWEST_TRADED_WAVES; tries++) {
+    for (unsigned tries = 0; tries < MOST_TRADES && would_gain_by_room(&plan) && waves > FEWEST_TRADED_WAVES;
+         tries++) {
         int32_t vgprs = vgprs_for(function, waves);
         while (waves > 1 && vgprs_for(function, waves) == vgprs) waves--;
         if (vgprs_for(function, waves) == vgprs) break;
