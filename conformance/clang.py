@@ -16,11 +16,14 @@ from .commands import ToolError, debian_package, default_cache, run
 
 CLANG = "clang-22"
 # The value that the device libraries expect in __oclc_ISA_version.
-ISA_VERSION = {"gfx1100": 11000, "gfx942": 9402, "gfx1201": 12001, "gfx950": 9500, "gfx90a": 9010, "gfx1030": 10300}
+ISA_VERSION = {
+    "gfx700": 7000, "gfx803": 8003, "gfx900": 9000, "gfx906": 9006, "gfx908": 9008, "gfx90c": 9012,
+    "gfx90a": 9010, "gfx942": 9402, "gfx950": 9500, "gfx1030": 10300, "gfx1100": 11000, "gfx1201": 12001,
+}  # fmt: skip
 
 
 def wave_size(mcpu: str) -> int:
-    return 64 if mcpu.startswith("gfx9") else 32
+    return 32 if mcpu.startswith("gfx1") else 64
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ done:
 
 
 def reference(host: str, cross_check: bool) -> bytes:
-    output = run_binary(["lli-22", "-O0"], host.encode())
+    output = run_binary(["lli-22", "-O0", "-jit-kind=mcjit"], host.encode())  # which compiles fastest
     if cross_check:  # An optimizer exploits undefined behaviour, so this would expose some.
         triple = f"-mtriple={platform.machine()}-linux-gnu"  # opt and lli must agree on layout.
         optimized = run_binary(["opt-22", "-O2", triple], host.encode())

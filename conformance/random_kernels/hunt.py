@@ -16,7 +16,7 @@ from ..cases import Module, build
 from ..checks import check_launches
 from ..commands import ToolError, in_parallel, say
 from .__main__ import seed_range
-from .suite import PROFILES, generate, write_case
+from .suite import PROFILES, Case, generate_for_chips, write_case
 
 VARIANTS = [("-O0",), ("-O1",), ("-O2",), ("-O3",), ("-O0", "-stress-registers"), ("-O3", "-stress-registers")]
 
@@ -36,14 +36,21 @@ def find_failure(folder: Path, mcpu: str, variants: list[tuple[str, ...]]) -> tu
     return None
 
 
-def try_seed(out: Path, mcpu: str, profile: str, seed: int) -> bool:
+def try_case(case: Case, variants: list[tuple[str, ...]], kept: Path) -> bool:
     with tempfile.TemporaryDirectory() as folder:
-        write_case(Path(folder), generate(profile, seed, mcpu))
-        if failure := find_failure(Path(folder), mcpu, VARIANTS):
-            kept = out / "random" / mcpu / f"{profile}-{seed}"
+        write_case(Path(folder), case)
+        if failure := find_failure(Path(folder), case.mcpu, variants):
             shutil.copytree(folder, kept, dirs_exist_ok=True)
             say(f"FAIL {kept} with {failure[0]}: {failure[1]}")
     return not failure
+
+
+def try_seed(args: argparse.Namespace, profile: str, seed: int) -> list[bool]:
+    outcomes = []
+    for turn, case in enumerate(generate_for_chips(profile, seed, args.mcpu), seed):
+        variants = [VARIANTS[turn % len(VARIANTS)]] if args.one_variant else VARIANTS
+        outcomes.append(try_case(case, variants, args.out / "random" / case.mcpu / f"{profile}-{seed}"))
+    return outcomes
 
 
 def main() -> int:
@@ -53,10 +60,12 @@ def main() -> int:
     parser.add_argument("--profile", nargs="+", choices=PROFILES, default=PROFILES)
     parser.add_argument("--out", type=Path, default=Path("build/cases/failed"), help="default: %(default)s")
     parser.add_argument("-j", "--jobs", type=int, default=0, help="default: one for each core")
+    parser.add_argument("--one-variant", action="store_true", help="for each kernel and chip, taking turns")
     args = parser.parse_args()
-    items = list(itertools.product(args.mcpu, args.profile, args.seeds))
-    passed = in_parallel("hunting", lambda item: try_seed(args.out, *item), items, args.jobs)
-    say(f"random kernels in all variants: {sum(passed)} of {len(passed)} pass")
+    items = list(itertools.product(args.profile, args.seeds))
+    by_seed = in_parallel("hunting", lambda item: try_seed(args, *item), items, args.jobs)
+    passed = list(itertools.chain.from_iterable(by_seed))
+    say(f"random kernels: {sum(passed)} of {len(passed)} pass")
     return int(not all(passed))
 
 

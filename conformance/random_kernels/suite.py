@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from ..commands import ToolError, in_parallel, say, write_atomically
@@ -35,6 +36,26 @@ def generate(profile: str, seed: int, mcpu: str, cross_check: bool = False) -> C
     k = Kernel(module)
     lane_by_lane.PROFILES[profile](k)
     return Case(k, k.text(mcpu), mcpu, lambda text: reference(host_module(text, k), cross_check))
+
+
+def generate_for_chips(profile: str, seed: int, chips: Sequence[str]) -> list[Case]:
+    """One case for each chip. Those whose text differs only in the chip's name share one run on the host."""
+    outputs: dict[str, bytes] = {}
+
+    def expect(case: Case, text: str) -> bytes:
+        portable = text.replace(case.mcpu, "")
+        if portable not in outputs:
+            outputs[portable] = case.expect(text)
+        return outputs[portable]
+
+    first = generate(profile, seed, chips[0])
+    others = [
+        generate(profile, seed, mcpu)
+        if profile in lockstep.PROFILES
+        else replace(first, text=first.text.replace(first.mcpu, mcpu), mcpu=mcpu)
+        for mcpu in chips[1:]
+    ]
+    return [replace(case, expect=partial(expect, case)) for case in (first, *others)]
 
 
 def write_case(folder: Path, case: Case) -> None:

@@ -24,6 +24,7 @@ def product(name: str, halves: int, rows: tuple[int, ...], row_step: int) -> Pro
     return Product(f"amdgcn.{name}{suffix}", factor, total, rows, row_step)
 
 
+MFMA_CHIPS = ("gfx908", "gfx90a", "gfx942", "gfx950")
 WMMA = "wmma.f32.16x16x16.f16"
 PRODUCTS = {
     ("gfx11", 32): product(WMMA, 16, (0, 1), 2),
@@ -45,7 +46,8 @@ class Target:
 
     @property
     def product(self) -> Product | None:
-        return PRODUCTS.get((self.mcpu[:5] if self.is_rdna else "gfx9", self.wave_size))
+        family = "gfx9" if self.mcpu in MFMA_CHIPS else self.mcpu[:5]
+        return PRODUCTS.get((family, self.wave_size))
 
     @property
     def buffer_flags(self) -> int:
