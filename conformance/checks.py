@@ -10,6 +10,7 @@ from pathlib import Path
 from .buffers import mismatch
 from .cases import SIMULATOR, Module, build, wavec_command
 from .commands import ToolError, run
+from .errata import broken_rules
 
 
 def check_run(module: Module, work: Path, compiler: str = "wavec") -> None:
@@ -61,3 +62,8 @@ def check_assembly(module: Module, work: Path) -> None:
     )
     if text_section(work / "k.o") != text_section(work / "mc.o"):
         raise ToolError("llvm-mc assembles the text to other bytes")
+
+
+def check_errata(module: Module, _work: Path) -> None:
+    if broken := next(broken_rules(run(wavec_command(module, "asm", Path("-")))), None):
+        raise ToolError(broken)

@@ -3,6 +3,7 @@
   run       every launch gives its expected values on the simulator
   compile   every module gives an object that holds its functions and disassembles
   assemble  llvm-mc assembles wavec's text to wavec's bytes
+  errata    the code keeps the rules for clauses and the chips' errata
   quality   wavec's code over LLVM's: executed instructions, waves, scratch, size
 
 A PATH is searched for .ll files that lie under <suite>/<mcpu>/. The programs are in $WAVEC_BIN (default build/bin).
@@ -20,7 +21,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from .cases import Module, find_modules
-from .checks import check_assembly, check_compile, check_run
+from .checks import check_assembly, check_compile, check_errata, check_run
 from .commands import ToolError, in_parallel, say
 from .quality import measure_quality
 
@@ -30,6 +31,7 @@ MODES: dict[str, Check] = {
     "run": check_run,
     "compile": check_compile,
     "assemble": check_assembly,
+    "errata": check_errata,
     "quality": measure_quality,
 }
 
