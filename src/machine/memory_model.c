@@ -26,8 +26,9 @@ typedef struct CacheModel {
     uint8_t volatile_bits[UPDATES], nontemporal_bits[UPDATES];
     CacheOperation write_backs[DISTANCE_COUNT];      // before a release
     CacheOperation invalidations[DISTANCE_COUNT][2]; // after an acquire
-    bool unit_keeps_order;     // the waves of one compute unit see each other's accesses in order
-    uint8_t system_store_bits; // a plain store with all of these must wait for earlier accesses
+    bool unit_keeps_order;          // the waves of one compute unit see each other's accesses in order
+    uint8_t system_store_bits;      // a plain store with all of these must wait for earlier accesses
+    bool barrier_needs_idle_memory; // a wave at a barrier cannot back off to handle a memory exception
 } CacheModel;
 
 enum { SC0 = MOD_GLC, SC1 = MOD_SCC, NT = MOD_SLC };                              // gfx942
@@ -38,7 +39,18 @@ enum { HINT_NT = 1, IN_ENGINE = 1 << 3, IN_DEVICE = 2 << 3, IN_SYSTEM = 3 << 3 }
                           [DISTANCE_AGENT] = {{BUFFER_GL1_INV, 0}, {BUFFER_GL0_INV, 0}},  \
                           [DISTANCE_SYSTEM] = {{BUFFER_GL1_INV, 0}, {BUFFER_GL0_INV, 0}}}
 
+#define GCN_CACHES {                                                                                                \
+        .atomic_bits = {[LOADS] = {0, 0, 0, MOD_GLC, MOD_GLC}},                                                     \
+        .volatile_bits = {MOD_GLC, 0},                                                                              \
+        .nontemporal_bits = {MOD_GLC | MOD_SLC, MOD_GLC | MOD_SLC},                                                 \
+        .invalidations = {[DISTANCE_AGENT] = {{BUFFER_WBINVL1_VOL, 0}}, [DISTANCE_SYSTEM] = {{BUFFER_WBINVL1_VOL, 0}}}, \
+        .unit_keeps_order = true,                                                                                   \
+        .barrier_needs_idle_memory = true}
+
 static const CacheModel cache_models[GEN_COUNT] = {
+    [GEN_GFX7] = GCN_CACHES,
+    [GEN_GFX8] = GCN_CACHES,
+    [GEN_GFX9] = GCN_CACHES,
     [GEN_GFX90A] = {
         .atomic_bits = {[LOADS] = {0, 0, 0, MOD_GLC, MOD_GLC}},
         .volatile_bits = {MOD_GLC, 0},
@@ -167,7 +179,8 @@ static void expand_fence(Expander *expander, uint32_t index, MInst *fence) {
 
 static void expand_atomic(Expander *expander, uint32_t index, MInst *inst, AccessKind kind) {
     Format format = opcode_info[inst->opcode].format;
-    unsigned own = format == FORMAT_DS ? IN_LDS : format == FORMAT_FLAT ? IN_GLOBAL | IN_LDS : IN_GLOBAL;
+    bool is_anywhere = format == FORMAT_FLAT && inst->memory.space == SPACE_FLAT;
+    unsigned own = format == FORMAT_DS ? IN_LDS : is_anywhere ? IN_GLOBAL | IN_LDS : IN_GLOBAL;
     Scope widest = inst->memory.space == SPACE_PRIVATE ? SCOPE_THREAD
                    : own == IN_LDS                     ? SCOPE_WORKGROUP
                                                        : SCOPE_SYSTEM;
@@ -205,6 +218,8 @@ static void expand_barrier(Expander *expander, uint32_t index, MInst *barrier) {
         function->source->attributes.max_workgroup_size <= function->target->wave_size) {
         barrier->opcode = P_SCHED_BARRIER;
     } else if (isa_has(function->target, S_BARRIER)) {
+        if (expander->caches->barrier_needs_idle_memory)
+            add_wait(expander, index, ALL_ACCESSES | 1U << EVENT_LDS | 1U << EVENT_SCALAR);
         barrier->opcode = S_BARRIER;
     } else {
         add(expander, index,

@@ -38,7 +38,8 @@ static inline wavec_options options_from(const uint8_t *data) {
 
 // Any input must give code or a refusal, never an internal error.
 static inline void compile_or_refuse(const wavec_options *options, const void *text, size_t size) {
-    wavec_context *context = wavec_context_create(&(wavec_allocator){allocate, release, NULL});
+    static wavec_context *context;
+    if (!context) context = wavec_context_create(&(wavec_allocator){allocate, release, NULL});
     const wavec_result *result = wavec_compile(context, &(wavec_input){.data = text, .size = size}, 1, options);
     if (result->status == WAVEC_INTERNAL_ERROR) {
         (void)fprintf(stderr, "-mcpu=%s -O%u -mattr=%s%s: %s\n", options->mcpu, options->opt_level,
@@ -47,5 +48,4 @@ static inline void compile_or_refuse(const wavec_options *options, const void *t
                       result->diagnostics[result->diagnostic_count - 1]->message);
         abort();
     }
-    wavec_context_destroy(context);
 }

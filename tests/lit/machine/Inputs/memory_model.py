@@ -9,19 +9,21 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-SCOPES = ["singlethread", "wavefront", "workgroup", "agent", "", "workgroup-one-as", "agent-one-as", "one-as"]
+SCOPES = ["singlethread", "wavefront", "workgroup", "agent", ""]
+SCOPES += [f"{scope}-one-as".lstrip("-") for scope in SCOPES]
 POINTERS = {0: "ptr %flat", 1: "ptr addrspace(1) %global", 3: "ptr addrspace(3) %lds", 5: "ptr addrspace(5) %private"}
 HEADER = """target triple = "amdgcn-amd-amdhsa"
 !0 = !{!"amdgpu-synchronize-as", !"local"}
 !1 = !{!"amdgpu-synchronize-as", !"global"}
 !2 = !{i32 1}
 """
-# The bits of a fence's control. CDNA counts stores with loads.
+# The bits of a fence's control. GCN and CDNA count stores with loads.
 EVENTS = {"load": 1, "store": 2, "lds": 4, "scalar": 8, "load into lds": 16}
 LLC_WAITS = {"VSCNT": "store", "STORECNT": "store", "LOADCNT": "load", "DSCNT": "lds", "KMCNT": "scalar"}
-CACHE_OPERATION = re.compile(r"\b(buffer_\w+|global_(?:inv|wb))\b", re.I)
+CACHE_OPERATION = re.compile(r"\b(buffer_(?:wb|inv|gl)\w*|global_(?:inv|wb))\b", re.I)
 CHIP = next(flag.removeprefix("-mcpu=") for flag in sys.argv if flag.startswith("-mcpu="))
-IS_CDNA = CHIP.startswith("gfx9")
+IS_RDNA = CHIP.startswith("gfx1")
+HAS_FLAT_SCRATCH = IS_RDNA or CHIP in ("gfx90a", "gfx942", "gfx950")
 
 
 def operations() -> Iterator[str]:
@@ -36,10 +38,11 @@ def operations() -> Iterator[str]:
             for ordering in ["unordered", "monotonic", "release", "seq_cst"]:
                 yield f"store atomic i32 %x, {pointer} {sync} {ordering}, align 4"
             for ordering, result in itertools.product(
-                ["monotonic", "acquire", "release", "acq_rel"], ["%r", "%unused"]
+                ["monotonic", "acquire", "release", "acq_rel", "seq_cst"], ["%r", "%unused"]
             ):
                 yield f"{result} = atomicrmw add {pointer}, i32 %x {sync} {ordering}"
-            yield f"%unused = cmpxchg {pointer}, i32 %x, i32 1 {sync} release acquire"
+            for orderings in ["monotonic monotonic", "monotonic acquire", "release acquire", "seq_cst monotonic"]:
+                yield f"%unused = cmpxchg {pointer}, i32 %x, i32 1 {sync} {orderings}"
     for pointer in POINTERS.values():
         yield f"%r = load volatile i32, {pointer}"
         yield f"store volatile i32 %x, {pointer}"
@@ -54,7 +57,7 @@ def function(number: int, operation: str) -> str:
 
 
 def waits(events: int) -> list[str]:
-    if IS_CDNA and events & EVENTS["store"]:
+    if not IS_RDNA and events & EVENTS["store"]:
         events = events & ~EVENTS["store"] | EVENTS["load"]
     return [f"wait {name}" for name, bit in EVENTS.items() if events & bit]
 
@@ -66,11 +69,12 @@ def llc_steps(line: str) -> list[str]:
         return waits(EVENTS["load"] * (bits & load_bits == 0) | EVENTS["lds"] * (bits & lds_bits == 0))
     if match := re.search(r"S_WAIT(?:CNT)?_([A-Z]+)_soft", line):
         return [f"wait {LLC_WAITS[match[1]]}"] if match[1] in LLC_WAITS else []
-    last = re.search(r"(\d+), implicit", line)
+    # A buffer access ends with its swizzle bit.
+    last = re.search(r"(\d+), 0, implicit" if re.search("BUFFER_(LOAD|STORE)", line) else r"(\d+), implicit", line)
     bits = int(last[1]) if last else 0
     if match := CACHE_OPERATION.search(line):
         return [f"{match[1].lower()} {0 if CHIP == 'gfx90a' else bits}"]  # gfx90a encodes no bits
-    if match := re.search(r"\b(?:GLOBAL|FLAT|SCRATCH|DS)_(\w+)", line):
+    if match := re.search(r"\b(?:GLOBAL|FLAT|SCRATCH|BUFFER|DS)_(\w+)", line):
         return [f"access {bits & ~1 if 'ATOMIC' in match[1] else bits}"]  # bit 0 says that an atomic returns
     return []
 
@@ -82,7 +86,7 @@ def wavec_steps(line: str) -> list[str]:
     bits = int(modifiers[1], 16) if modifiers else 0
     if match := CACHE_OPERATION.search(line):
         return [f"{match[1]} {bits}"]
-    return [f"access {bits}"] if re.search(r"\b(global|flat|scratch|ds)_", line) else []
+    return [f"access {bits}"] if re.search(r"\b(global|flat|scratch|buffer|ds)_", line) else []
 
 
 def in_order(steps: list[str]) -> list[str]:
@@ -104,7 +108,7 @@ def main() -> int:
     theirs = compile_all(
         [
             "llc",
-            "-mattr=+enable-flat-scratch",
+            f"-mattr={'+' if HAS_FLAT_SCRATCH else '-'}enable-flat-scratch",
             "-amdgpu-atomic-optimizer-strategy=None",
             "-stop-after=si-memory-legalizer",
             *flags,
