@@ -30,7 +30,7 @@ typedef struct Modes {
 static const Chip *find_chip(ListItem name, Failure *failure, Loc loc) {
     const Chip *chip = chip_named(name.text, name.length);
     if (chip) return chip;
-    char names[384] = "";
+    char names[640] = "";
     for (size_t i = 0; i < chip_count; i++) {
         size_t used = strlen(names);
         (void)snprintf(names + used, sizeof names - used, "%s%s", i ? ", " : "", chips[i].name);
@@ -52,6 +52,7 @@ static bool set_mode(Modes *modes, ListItem name, char sign) {
 
 static bool set_feature(Modes *modes, ListItem feature) {
     ListItem name = {feature.text + 1, feature.length - 1};
+    if (feature.text[0] != '+' && feature.text[0] != '-') return false;
     for (size_t i = 0; i < COUNT_OF(features_without_effect); i++)
         if (item_is(name, features_without_effect[i])) return true;
     return set_mode(modes, name, feature.text[0]);

@@ -32,7 +32,7 @@ typedef enum FlagId {
     FLAG_VERIFY_EACH,
     FLAG_TIME_PASSES,
     FLAG_STRESS_REGISTERS,
-    FLAG_NO_EFFECT, // an llc flag that only permits something, or asks for what wavec does anyway
+    FLAG_NO_EFFECT, // an llc flag that only permits something, tunes LLVM, or asks for what wavec does anyway
 } FlagId;
 
 typedef struct Flag {
@@ -46,18 +46,20 @@ typedef struct Flag {
     const char *help;       // NULL hides it
 } Flag;
 
-#define BOOLEAN_WITHOUT_EFFECT .id = FLAG_NO_EFFECT, .choices = "true|false|1|0", .value_is_optional = true
+// An even choice is true.
+#define BOOLEAN .choices = "true|false|1|0", .value_is_optional = true
+#define BOOLEAN_WITHOUT_EFFECT .id = FLAG_NO_EFFECT, BOOLEAN
 
 static const Flag flags[] = {
     {"o", FLAG_OUTPUT, "FILE", .heading = "Files",
      .help = "the output; - is standard output (default: the input's name with .hsaco)"},
-    {"filetype", FLAG_FILETYPE, .choices = "hsaco|obj|asm",
-     .help = "code object, relocatable object or assembly (default: by the extension)"},
+    {"filetype", FLAG_FILETYPE, .choices = "hsaco|obj|asm|null",
+     .help = "code object, relocatable object, assembly or none (default: by the extension)"},
     {"link-library", FLAG_LINK_LIBRARY, "FILE", .help = "take from FILE the definitions that the inputs use"},
     {"output-dir", FLAG_OUTPUT_DIRECTORY, "DIR", .help = "compile each input on its own, into DIR"},
 
     {"mcpu", FLAG_MCPU, "CHIP", .heading = "Target", .help = "the chip (default: the input's target-cpu)"},
-    {"mattr", FLAG_MATTR, "+A,-B", .help = "features: cumode, wavefrontsize32, wavefrontsize64"},
+    {"mattr", FLAG_MATTR, "+A,-B", .help = "features: cumode, wavefrontsize32, wavefrontsize64, xnack, sramecc"},
     {"mtriple", FLAG_MTRIPLE, "TRIPLE", .help = "amdgcn-amd-amdhsa, which is the default"},
     {"amdhsa-code-object-version", FLAG_CODE_OBJECT_VERSION, .choices = "5|6",
      .help = "the code object version (default: the input's, or else 6)"},
@@ -79,7 +81,7 @@ static const Flag flags[] = {
     {"stop-after", FLAG_STOP_AFTER, "PASS", .help = "output the code as this pass leaves it"},
     {"disable-pass", FLAG_DISABLE_PASS, "PASS,...", .help = "skip these optional passes"},
     {"verify-each", FLAG_VERIFY_EACH, .help = "check the code after every pass"},
-    {"verify-machineinstrs", FLAG_VERIFY_EACH, .help = NULL},
+    {"verify-machineinstrs", FLAG_VERIFY_EACH, BOOLEAN},
     {"time-passes", FLAG_TIME_PASSES, .help = "print the time that each pass takes"},
     {"stress-registers", FLAG_STRESS_REGISTERS, .help = "shrink the register files, so that small kernels spill"},
     {"list-passes", FLAG_LIST_PASSES, .help = "print the names of the passes in their order"},
@@ -92,6 +94,15 @@ static const Flag flags[] = {
     {"relocation-model", FLAG_NO_EFFECT, .choices = "pic|static|dynamic-no-pic"},
     {"code-model", FLAG_NO_EFFECT, .choices = "small"},
     {"x", FLAG_NO_EFFECT, .choices = "ir"},
+    {"frame-pointer", FLAG_NO_EFFECT, .choices = "none"},
+    {"global-isel-abort", FLAG_NO_EFFECT, .choices = "0|1|2"},
+    {"amdgpu-sched-strategy", FLAG_NO_EFFECT, "NAME"},
+    {"amdgpu-atomic-optimizer-strategy", FLAG_NO_EFFECT, .choices = "DPP|Iterative|None"},
+    {"opaque-pointers", BOOLEAN_WITHOUT_EFFECT},
+    {"fast-isel", BOOLEAN_WITHOUT_EFFECT},
+    {"enable-misched", BOOLEAN_WITHOUT_EFFECT},
+    {"enable-post-misched", BOOLEAN_WITHOUT_EFFECT},
+    {"enable-approx-func-fp-math", BOOLEAN_WITHOUT_EFFECT},
     {"asm-verbose", BOOLEAN_WITHOUT_EFFECT},
     {"global-isel", BOOLEAN_WITHOUT_EFFECT},
     {"disable-verify", BOOLEAN_WITHOUT_EFFECT},
@@ -204,7 +215,8 @@ static void apply_flag(CommandLine *command, const Flag *flag, const char *value
     case FLAG_OUTPUT: command->output = value; break;
     case FLAG_OUTPUT_DIRECTORY: command->output_directory = value; break;
     case FLAG_FILETYPE:
-        options->filetype = (wavec_filetype)choice;
+        command->writes_nothing = !strcmp(value, "null");
+        options->filetype = command->writes_nothing ? WAVEC_FILETYPE_HSACO : (wavec_filetype)choice;
         command->has_filetype = true;
         break;
     case FLAG_LINK_LIBRARY: add_input(command, value, WAVEC_INPUT_LIBRARY); break;
@@ -213,7 +225,11 @@ static void apply_flag(CommandLine *command, const Flag *flag, const char *value
         if (strcmp(value, "help") != 0) break;
         print_chips();
         finish_printing();
-    case FLAG_MATTR: options->mattr = append_to_list(options->mattr, value); break;
+    case FLAG_MATTR:
+        options->mattr = append_to_list(options->mattr, value);
+        if (strcmp(value, "help") != 0) break;
+        print_flag_help(flag);
+        finish_printing();
     case FLAG_MTRIPLE: check_triple(value); break;
     case FLAG_CODE_OBJECT_VERSION: options->code_object_version = 5 + choice; break;
     case FLAG_OPT_LEVEL: options->opt_level = choice; break;
@@ -226,7 +242,7 @@ static void apply_flag(CommandLine *command, const Flag *flag, const char *value
     case FLAG_PRINT_AFTER_ALL: options->print_after = append_to_list(options->print_after, "all"); break;
     case FLAG_STOP_AFTER: options->stop_after = value; break;
     case FLAG_DISABLE_PASS: options->disable_passes = append_to_list(options->disable_passes, value); break;
-    case FLAG_VERIFY_EACH: options->debug_flags |= WAVEC_DEBUG_VERIFY_EACH; break;
+    case FLAG_VERIFY_EACH: options->debug_flags |= choice % 2 ? 0 : WAVEC_DEBUG_VERIFY_EACH; break;
     case FLAG_TIME_PASSES: options->debug_flags |= WAVEC_DEBUG_TIME_PASSES; break;
     case FLAG_STRESS_REGISTERS: options->debug_flags |= WAVEC_DEBUG_STRESS_REGISTERS; break;
     case FLAG_NO_EFFECT: break;

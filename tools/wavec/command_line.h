@@ -17,6 +17,7 @@ typedef struct CommandLine {
     const char *output;           // NULL unless given
     const char *output_directory; // if given, each module compiles on its own
     bool has_filetype;
+    bool writes_nothing; // -filetype=null
     StatsFormat stats;
     const char *stats_file;
     const char *explanation; // the page that -explain writes

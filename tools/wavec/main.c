@@ -66,6 +66,7 @@ static void check_is_no_input(const CommandLine *command, const char *output) {
 }
 
 static void check_output(const CommandLine *command, const char *output) {
+    if (command->writes_nothing) return;
     bool is_text = command->options.filetype == WAVEC_FILETYPE_ASM || command->options.stop_after;
     if (!is_standard_stream(output))
         check_is_no_input(command, output);
@@ -128,6 +129,7 @@ static bool compile_to(Program *program, size_t input_count, const char *output)
     if (result->status != WAVEC_OK) return false;
     if (result->pass_seconds) print_pass_times(result);
     if (program->command.stats) print_stats(program, output, result);
+    if (program->command.writes_nothing) return true;
     return check_written(output, write_file(output, result->output, result->output_size));
 }
 
