@@ -18,6 +18,11 @@ static const char *copy_heading(Text *out, const char *line) {
     return line;
 }
 
+static const char *name_opcode(const void *context, unsigned opcode) {
+    (void)context;
+    return isa_opcode_name((Opcode)opcode);
+}
+
 static const char *describe_value(const Inst *inst, const bool *is_divergent) {
     if (!is_divergent || inst->type == TYPE_VOID) return "";
     return is_divergent[inst->id] ? " divergent" : " uniform";
@@ -26,7 +31,7 @@ static const char *describe_value(const Inst *inst, const bool *is_divergent) {
 // `is_divergent` is by value id, and may be NULL.
 static void print_ir_with_kinds(Text *out, const Function *function, const bool *is_divergent) {
     Text plain = {.arena = out->arena};
-    ir_print(&plain, function);
+    ir_print_with_names(&plain, function, (OpcodeNamer){name_opcode, NULL});
     const char *line = copy_heading(out, text_string(&plain));
     FOR_BLOCKS (block, function) {
         line = copy_heading(out, line);
