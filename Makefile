@@ -37,10 +37,13 @@ test-sanitize:
 
 # The package is installed as a user would install it, but unoptimized, which builds faster.
 test-python:
-	@scripts/setup build python
-	$(VENV)/pip install --quiet --disable-pip-version-check --force-reinstall --no-deps . \
-		--config-settings=build-dir=build/wheel --config-settings=cmake.build-type=Debug
+	@scripts/setup build python browser
+	rm -rf build/dist
+	$(VENV)/python -m build --quiet --sdist --outdir build/dist
+	$(VENV)/pip install --quiet --disable-pip-version-check --force-reinstall --no-deps --no-cache-dir \
+		build/dist/*.tar.gz --config-settings=cmake.build-type=Debug
 	$(VENV)/pytest --quiet
+	PYTHONPATH=$(CURDIR)/.venv/oldest-triton $(VENV)/pytest --quiet tests/python/test_triton.py
 
 lint: ## Run clang-format, clang-tidy, ruff and mypy
 	@scripts/setup build test lint

@@ -1,9 +1,5 @@
 include(CheckCSourceRuns)
-find_path(JANSSON_INCLUDE_DIR jansson.h)
-find_library(JANSSON_LIBRARY jansson)
-if(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
-  message(FATAL_ERROR "wavec-sim needs the jansson library (libjansson-dev on Debian and Ubuntu)")
-endif()
+include(${PROJECT_SOURCE_DIR}/cmake/Jansson.cmake)
 
 file(GLOB simulator_sources CONFIGURE_DEPENDS *.c)
 add_library(wavec_sim STATIC ${simulator_sources})

@@ -1,4 +1,4 @@
-"""Importing this module makes tinygrad compile for AMD GPUs with wavec. Import it before a device opens.
+"""Importing this module makes tinygrad compile for AMD GPUs with wavec.
 
 It also adds the device WAVESIM, which runs the same code on wavec's simulator: DEV=WAVESIM, or DEV=WAVESIM::gfx1100.
 """
@@ -45,11 +45,15 @@ class AMDLLVMRenderer(llvmir.AMDLLVMRenderer):  # type: ignore[misc]
     """Keeps the name that DEV=AMD:LLVM looks for. A compile worker that unpickles one imports this module."""
 
 
+def _switch(device: Any) -> None:
+    device.renderers = [AMDLLVMRenderer if each is llvmir.AMDLLVMRenderer else each for each in device.renderers]
+    if device.device.partition(":")[0] == "AMD":  # the first renderer is the default
+        device.renderers.sort(key=lambda each: each is not AMDLLVMRenderer)
+
+
 def _init_device(self: Any, *arguments: Any, **keywords: Any) -> None:
     _stock_device_init(self, *arguments, **keywords)
-    self.renderers = [AMDLLVMRenderer if each is llvmir.AMDLLVMRenderer else each for each in self.renderers]
-    if self.device.partition(":")[0] == "AMD":  # the first renderer is the default
-        self.renderers.sort(key=lambda each: each is not AMDLLVMRenderer)
+    _switch(self)
 
 
 class SimulatedProgram(runtime.Program):  # type: ignore[misc]
@@ -84,3 +88,5 @@ class WavesimDevice(runtime.Compiled):  # type: ignore[misc]
 compiler_llvm.AMDLLVMCompiler = WavecCompiler  # the renderer looks this name up each time that one is made
 runtime.Compiled.__init__ = _init_device
 sys.modules["tinygrad.runtime.ops_wavesim"] = sys.modules[__name__]
+for _name in runtime.Device._opened_devices:
+    _switch(runtime.Device[_name])

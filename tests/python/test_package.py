@@ -108,6 +108,20 @@ def test_threads_give_results_that_pickle(saxpy):
     assert pickle.loads(pickle.dumps(results)) == [saxpy] * 32
 
 
+def test_other_threads_run_during_a_compilation():
+    steps = "".join(f"  %x{n + 1} = fmul float %x{n}, %x{n // 2}\n" for n in range(20000))
+    ir = f"define float @long(float %x0) {{\n{steps}  ret float %x20000\n}}"
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)  # now only a thread that lets go of the GIL gives way
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            compilation = pool.submit(wavec.compile, ir, mcpu="gfx1100")
+            assert not compilation.done()
+            assert compilation.result().code
+    finally:
+        sys.setswitchinterval(interval)
+
+
 def test_programs_are_installed(tmp_path):
     code = tmp_path / "mandelbrot.hsaco"
     subprocess.check_call([SCRIPTS / "wavec", "-mcpu=gfx1100", ROOT / "examples/mandelbrot.ll", "-o", code])
