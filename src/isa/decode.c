@@ -54,7 +54,7 @@ static unsigned decode_scalar(const IsaDecoder *decoder, uint32_t word, IsaInst 
 
 // If `*first` announces a DPP word, reads it and puts the register there.
 static void decode_dpp(const Target *target, unsigned *first, uint32_t word, bool holds_src_mods, IsaInst *inst) {
-    if (*first == CODE_DPP16) {
+    if (*first == CODE_DPP16 && target_has(target, FEATURE_DPP)) {
         inst->form |= FORM_DPP16;
         inst->control = (int32_t)(bits_at(word, 8, 9) | word >> 24 << 12);
         inst->modifiers |= (word & 1U << 18 ? MOD_FETCH_INACTIVE : 0) | (word & 1U << 19 ? MOD_BOUND_CTRL : 0);
@@ -109,6 +109,7 @@ static unsigned decode_short(const IsaDecoder *decoder, const uint32_t *words, I
     unsigned codes[3] = {info->dst[0].class == CLASS_SGPR ? high : REG_VGPR0 + high, word & 511,
                          REG_VGPR0 + middle};
     if (format == FORMAT_VOPC) codes[0] = REG_VCC;
+    if (is_short_lane_access(target, inst->opcode)) codes[2] = middle;
     if (codes[1] == CODE_SDWA && target_has(target, FEATURE_SDWA))
         decode_sdwa(words[1], format, codes, inst);
     else
@@ -128,6 +129,7 @@ static unsigned decode_short(const IsaDecoder *decoder, const uint32_t *words, I
 static void decode_vop3_modifiers(const Target *target, const uint32_t *words, IsaInst *inst) {
     uint32_t abs = bits_at(words[0], 8, 3), op_sel = bits_at(words[0], 11, 4), omod = bits_at(words[1], 27, 2);
     uint32_t neg = words[1] >> 29;
+    if (!target_is(target, ON_SINCE_GFX9)) op_sel = 0;
     if (opcode_info[inst->opcode].dst[1].class == CLASS_MASK) {
         inst->dst[1] = (Reg)hardware_code(target, bits_at(words[0], 8, 7));
         abs = op_sel = 0;
@@ -163,8 +165,8 @@ static void move_to_agprs(Reg *reg, bool condition) {
     if (condition && is_vgpr(*reg)) *reg += REG_AGPR0 - REG_VGPR0;
 }
 
-static void decode_mfma_fields(const uint32_t *words, IsaInst *inst) {
-    bool in_agprs = words[0] & 1U << 15;
+static void decode_mfma_fields(const Target *target, const uint32_t *words, IsaInst *inst) {
+    bool in_agprs = words[0] & 1U << 15 || target_has(target, FEATURE_CDNA1);
     inst->modifiers = 0;
     inst->control = (int32_t)(bits_at(words[0], 8, 7) << MFMA_CBSZ_SHIFT | words[1] >> 29 << MFMA_BLGP_SHIFT);
     move_to_agprs(&inst->dst[0], in_agprs);
@@ -175,22 +177,23 @@ static void decode_mfma_fields(const uint32_t *words, IsaInst *inst) {
 
 static unsigned decode_long(const IsaDecoder *decoder, const uint32_t *words, bool is_packed, IsaInst *inst) {
     const Target *target = &decoder->target;
-    unsigned number = bits_at(words[0], 16, is_packed ? 7 : 10);
+    unsigned number = is_packed ? bits_at(words[0], 16, 7) : bits_at(words[0], 0, 26) >> vop3_number_shift(target);
     *inst = isa_inst(is_packed ? decoder->opcodes[FORMAT_VOP3P][number] : decoder->vector[number]);
     const OpcodeInfo *info = &opcode_info[inst->opcode];
     if (!inst->opcode || info->src[1].class == CLASS_LITERAL || info->src[2].class == CLASS_LITERAL) return 0;
     if (format_of_number(target, info->format, number) <= FORMAT_VOPC) inst->form = FORM_LONG;
     unsigned codes[3] = {words[1] & 511, bits_at(words[1], 9, 9), bits_at(words[1], 18, 9)};
-    if (target->chip->generation >= GEN_GFX11) decode_dpp(target, &codes[0], words[2], false, inst);
+    if (target_has(target, FEATURE_LONG_DPP)) decode_dpp(target, &codes[0], words[2], false, inst);
     OperandInfo dst = isa_dst_info(target, inst, 0);
     inst->dst[0] = operand_from(target, dst, (words[0] & 255) + (dst.class == CLASS_VGPR ? REG_VGPR0 : 0));
     for (unsigned slot = 0, count = field_sources(info); slot < count; slot++)
         inst->src[slot] = operand_from(target, info->src[slot], codes[slot]);
-    if (words[0] & 1U << 15) inst->modifiers |= MOD_CLAMP;
+    bool has_clamp_bit = info->dst[1].class != CLASS_MASK || !target_is(target, ON_GFX7);
+    if (has_clamp_bit && words[0] & vop3_clamp_bit(target)) inst->modifiers |= MOD_CLAMP;
     if (!is_packed)
         decode_vop3_modifiers(target, words, inst);
     else if (info->flags & OPF_MATRIX && is_before_rdna(target))
-        decode_mfma_fields(words, inst);
+        decode_mfma_fields(target, words, inst);
     else
         decode_packed_modifiers(words, inst);
     return inst->form & FORM_DPP ? 3 : 2;
@@ -219,9 +222,10 @@ static unsigned decode_without_literal(const IsaDecoder *decoder, const uint32_t
     uint32_t word = words[0];
     if (word < SOP2_PREFIX) return decode_short(decoder, words, insts);
     if (word >> 30 == SOP2_PREFIX >> 30) return decode_scalar(decoder, word, insts);
-    if (is_before_rdna(target) && word >> 16 == MFMA_SCALE_PREFIX >> 16)
+    if (target_has(target, FEATURE_CDNA4) && word >> 16 == MFMA_SCALE_PREFIX >> 16)
         return decode_scaled_mfma(decoder, words, insts);
-    if (word >> 23 == vop3p_prefix(target) >> 23) return decode_long(decoder, words, true, insts);
+    if (word >> 23 == vop3p_prefix(target) >> 23 && target_is(target, ON_SINCE_GFX9))
+        return decode_long(decoder, words, true, insts);
     if (word >> 26 == vop3_prefix(target) >> 26) return decode_long(decoder, words, false, insts);
     if (word >> 26 == VOPD_PREFIX >> 26 && target_has(target, FEATURE_DUAL_ISSUE))
         return isa_decode_dual(target, words, insts);

@@ -6,7 +6,13 @@
 static bool scalar_tuple_fits(const Target *target, Reg reg, unsigned dwords) {
     if (reg == REG_NULL) return !is_before_rdna(target);
     unsigned end = reg < REG_VCC ? REG_VCC : reg < REG_TTMP0 ? REG_TTMP0 : reg < REG_NULL ? REG_NULL : REG_EXEC + 2;
-    if (reg < target->chip->sgprs) end = target->chip->sgprs;
+    if (reg < target->chip->sgprs) {
+        end = target->chip->sgprs;
+    } else if (reg >= REG_TTMP0
+                   ? reg < first_ttmp(target)
+                   : reg < REG_VCC && reg > isa_flat_scratch(target) + 1 && !target_has(target, FEATURE_XNACK)) {
+        return false;
+    }
     return !(reg & (dwords > 2 ? 3 : dwords - 1)) && reg + dwords <= end;
 }
 
@@ -22,9 +28,12 @@ static bool operand_fits(const Target *target, OperandInfo operand, Reg reg, boo
         return class & (CLASS(SGPR) | CLASS(SCALAR) | CLASS(MASK) | CLASS(ANY)) &&
                scalar_tuple_fits(target, reg, operand.dwords);
     if (reg == REG_LITERAL) return class & (CLASS(SCALAR) | CLASS(ANY) | CLASS(LITERAL));
-    if (is_inline(reg)) return class & (CLASS(SCALAR) | CLASS(ANY) | CLASS(VGPR_OR_INLINE));
-    bool is_special = (reg >= REG_SHARED_BASE && reg <= REG_PRIVATE_LIMIT) || reg == REG_SCC ||
-                      ((reg == REG_VCCZ || reg == REG_EXECZ) && target->chip->generation < GEN_GFX11);
+    if (is_inline(reg))
+        return !lacks_inline_constant(target, operand.type, reg) &&
+               class & (CLASS(SCALAR) | CLASS(ANY) | CLASS(VGPR_OR_INLINE));
+    bool is_special =
+        (reg >= REG_SHARED_BASE && reg <= REG_PRIVATE_LIMIT && target_has(target, FEATURE_APERTURE_REGS)) ||
+        reg == REG_SCC || ((reg == REG_VCCZ || reg == REG_EXECZ) && target->chip->generation < GEN_GFX11);
     return is_special && class & (CLASS(SCALAR) | CLASS(ANY));
 }
 
@@ -37,7 +46,8 @@ static bool is_single_vgpr(const OpcodeInfo *info, OperandInfo listed, Reg reg) 
 bool isa_operands_fit(const Target *target, const IsaInst *inst) {
     const OpcodeInfo *info = &opcode_info[inst->opcode];
     bool is_memory = is_memory_format(info->format);
-    bool takes_agprs = (is_memory || info->flags & OPF_MATRIX) && target_has(target, FEATURE_AGPRS);
+    bool takes_agprs =
+        is_memory ? target_has(target, FEATURE_AGPRS) : info->flags & OPF_MATRIX && is_before_rdna(target);
     for (unsigned slot = 0; slot < 2; slot++) {
         Reg reg = inst->dst[slot];
         if (is_single_vgpr(info, info->dst[slot], reg)) continue;
@@ -65,7 +75,7 @@ bool isa_operands_fit(const Target *target, const IsaInst *inst) {
 void isa_complete_operands(IsaInst *inst) {
     const OpcodeInfo *info = &opcode_info[inst->opcode];
     if (info->flags & OPF_TIED) inst->src[tied_slot(info)] = inst->dst[0];
-    if (info->flags & OPF_SWAPS) inst->dst[1] = inst->src[0];
+    if (info->flags & OPF_SWAPS || rewrites_address(info)) inst->dst[1] = inst->src[0];
     if (info->src[3].class == CLASS_MASK) inst->src[3] = REG_VCC;
 }
 
@@ -137,8 +147,27 @@ static unsigned encode_scalar(const Target *target, const IsaInst *inst, unsigne
     return 1;
 }
 
+IsaInst isa_for_gfx7(const Target *target, const IsaInst *inst) {
+    IsaInst out = *inst;
+    if (is_short_lane_access(target, inst->opcode)) out.form &= ~FORM_LONG;
+    for (unsigned slot = 0; slot < 3; slot++) {
+        OperandInfo operand = opcode_info[inst->opcode].src[slot];
+        if (operand.dwords != 1 || !lacks_inline_constant(target, operand.type, inst->src[slot])) continue;
+        uint32_t literal = (uint32_t)isa_constant_value(operand.type, inst->src[slot], 0);
+        if (has_literal(&out) && out.literal != literal) continue;
+        out.src[slot] = REG_LITERAL;
+        out.literal = literal;
+    }
+    return out;
+}
+
 unsigned isa_encode(const Target *target, const IsaInst *inst, uint32_t words[ISA_MAX_WORDS]) {
     if (inst->opcode >= OPCODE_COUNT) return 0;
+    IsaInst adapted;
+    if (target_is(target, ON_GFX7)) {
+        adapted = isa_for_gfx7(target, inst);
+        inst = &adapted;
+    }
     unsigned number = isa_number(target, inst->opcode);
     if (number == NO_NUMBER || !isa_operands_fit(target, inst) || !isa_meets_restrictions(target, inst)) return 0;
     Format format = opcode_info[inst->opcode].format;

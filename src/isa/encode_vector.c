@@ -23,7 +23,7 @@ static bool has_src_mods(const IsaInst *inst) {
 
 bool isa_selects_halves(const Target *target, Opcode opcode) {
     if (target->chip->generation == GEN_GFX11) return true;
-    if (isa_format(target, opcode) != FORMAT_VOP3) return false;
+    if (!target_is(target, ON_SINCE_GFX9) || isa_format(target, opcode) != FORMAT_VOP3) return false;
     switch (opcode) {
     case V_MAD_LEGACY_F16:
     case V_MAD_LEGACY_U16:
@@ -93,6 +93,12 @@ static unsigned allowed_packed_mods(const Target *target, const IsaInst *inst, u
     return SRC_HIGH_FOR_HI | SRC_HIGH | negations | (is_mix(inst->opcode) ? SRC_ABS : 0);
 }
 
+// Where integers cannot be clamped, the bit also lies within the field of a mask result.
+static bool has_clamp(const Target *target, const OpcodeInfo *info) {
+    return info->flags & OPF_CLAMP && (target_has(target, FEATURE_INTEGER_CLAMP) ||
+                                       (is_float(info->dst[0].type) && info->dst[1].class == CLASS_NONE));
+}
+
 static bool modifiers_fit(const Target *target, const IsaInst *inst, Format format) {
     const OpcodeInfo *info = &opcode_info[inst->opcode];
     for (unsigned slot = 0; slot < 3; slot++)
@@ -103,8 +109,9 @@ static bool modifiers_fit(const Target *target, const IsaInst *inst, Format form
     if (!inst->modifiers) return true;
     unsigned allowed = 0;
     bool is_long = !is_short(format, inst), is_sdwa = inst->form & FORM_SDWA;
-    if ((is_long && info->flags & OPF_CLAMP) || (is_sdwa && format != FORMAT_VOPC)) allowed |= MOD_CLAMP;
-    if (info->flags & OPF_OMOD && (is_long || (is_sdwa && is_float(info->dst[0].type)))) allowed |= OMOD_BITS;
+    if ((is_long && has_clamp(target, info)) || (is_sdwa && format != FORMAT_VOPC)) allowed |= MOD_CLAMP;
+    bool sdwa_scales = is_sdwa && is_float(info->dst[0].type) && target_has(target, FEATURE_SDWA_SCALARS);
+    if (info->flags & OPF_OMOD && (is_long || sdwa_scales)) allowed |= OMOD_BITS;
     if (inst->form & FORM_DPP16) allowed |= MOD_BOUND_CTRL;
     if (inst->form & FORM_DPP && !is_before_rdna(target)) allowed |= MOD_FETCH_INACTIVE;
     if (is_long && is_permlane16(inst->opcode)) allowed |= MOD_BOUND_CTRL | MOD_FETCH_INACTIVE;
@@ -116,13 +123,14 @@ static bool dpp_control_exists(const Target *target, unsigned control) {
     if (control < DPP_WAVE_SHL) return control < DPP_ROW_SHL || control % 16;
     if (control < DPP_ROW_MIRROR) return is_before_rdna(target) && control % 4 == 0;
     if (control < DPP_ROW_SHARE) return control <= (is_before_rdna(target) ? DPP_ROW_BCAST31 : DPP_ROW_HALF_MIRROR);
-    return control < (is_before_rdna(target) ? DPP_ROW_XMASK : DPP_END);
+    return !target_is(target, ON_GCN) && control < (is_before_rdna(target) ? DPP_ROW_XMASK : DPP_END);
 }
 
 static bool dpp_fits(const Target *target, const IsaInst *inst, Format format) {
     const OpcodeInfo *info = &opcode_info[inst->opcode];
-    if (!(info->flags & OPF_DPP) || !is_vgpr(inst->src[0]) || has_literal(inst)) return false;
-    if (target->chip->generation < GEN_GFX11 && (!is_short(format, inst) || format == FORMAT_VOPC)) return false;
+    if (!target_has(target, FEATURE_DPP) || !(info->flags & OPF_DPP) || !is_vgpr(inst->src[0]) || has_literal(inst))
+        return false;
+    if (!target_has(target, FEATURE_LONG_DPP) && (!is_short(format, inst) || format == FORMAT_VOPC)) return false;
     if (inst->src[1] < REG_VGPR0 && !target_has(target, FEATURE_DPP_SCALAR_SRC1)) return false;
     uint32_t control = (uint32_t)inst->control;
     if (inst->form & FORM_DPP8) return !(inst->form & FORM_DPP16) && !is_before_rdna(target) && control < 1U << 24;
@@ -156,6 +164,9 @@ static bool encode_sdwa(const Target *target, const IsaInst *inst, Format format
     if (!target_has(target, FEATURE_SDWA) || !(opcode_info[inst->opcode].flags & OPF_SDWA) || has_literal(inst) ||
         control & ~0x07071fU || bits_at(control, SDWA_UNUSED_SHIFT, 2) > SDWA_PRESERVE)
         return false;
+    if (!target_has(target, FEATURE_SDWA_SCALARS) && (inst->src[0] < REG_VGPR0 || inst->src[1] < REG_VGPR0 ||
+                                                      (format == FORMAT_VOPC && inst->dst[0] != REG_VCC)))
+        return false;
     for (unsigned shift = 0; shift <= SDWA_SRC1_SHIFT; shift += 8)
         if (bits_at(control, shift, 3) > SDWA_DWORD) return false;
     *word = (hardware_code(target, inst->src[0]) & 255) | sdwa_source(inst, 0) << 16 | sdwa_source(inst, 1) << 24;
@@ -186,7 +197,9 @@ static unsigned encode_short(const Target *target, const IsaInst *inst, Format f
         first = short_code(target, inst->src[0], info->src[0].type, inst->src_mods[0] & SRC_HIGH);
     if (format != FORMAT_VOP1) {
         unsigned slot = info->src[1].class == CLASS_LITERAL ? 2 : 1;
-        if (inst->src[slot] < REG_VGPR0 && !is_sdwa) return 0;
+        if (is_short_lane_access(target, inst->opcode) ? inst->src[slot] >= REG_LITERAL
+                                                       : inst->src[slot] < REG_VGPR0 && !is_sdwa)
+            return 0;
         second = short_code(target, inst->src[slot], info->src[slot].type, inst->src_mods[slot] & SRC_HIGH);
     }
     if (dst == REG_NONE || first == REG_NONE || second == REG_NONE) return 0;
@@ -246,11 +259,13 @@ static unsigned finish_mfma(const Target *target, const IsaInst *inst, uint32_t 
     uint32_t control = (uint32_t)inst->control;
     bool in_agprs = is_agpr(inst->dst[0]);
     if (inst->src[2] >= REG_VGPR0 && is_agpr(inst->src[2]) != (in_agprs && !matrix->is_sparse)) return 0;
+    bool has_choice = target_has(target, FEATURE_AGPRS);
+    if (!has_choice && (!in_agprs || !is_agpr(inst->src[2]))) return 0;
     if (matrix->is_sparse && control >> MFMA_BLGP_SHIFT) return 0;
     if (matrix->a == ELEMENT_F8F6F4 &&
         (bits_at(control, MFMA_CBSZ_SHIFT, 7) > 4 || bits_at(control, MFMA_BLGP_SHIFT, 3) > 4))
         return 0;
-    words[0] |= bits_at(control, MFMA_CBSZ_SHIFT, 7) << 8 | (uint32_t)in_agprs << 15;
+    words[0] |= bits_at(control, MFMA_CBSZ_SHIFT, 7) << 8 | (uint32_t)(in_agprs && has_choice) << 15;
     words[1] |= (uint32_t)is_agpr(inst->src[0]) << 27 | (uint32_t)is_agpr(inst->src[1]) << 28 |
                 bits_at(control, MFMA_BLGP_SHIFT, 3) << 29;
     if (!is_scaled_mfma(inst->opcode)) return 2;
@@ -273,8 +288,9 @@ static unsigned encode_long(const Target *target, const IsaInst *inst, Format fo
     if (info->src[3].class == CLASS_MASK && inst->src[3] != REG_VCC) return 0;
     uint32_t dst = format == FORMAT_VOPC ? REG_EXEC : 0;
     if (inst->dst[0] != REG_NONE) dst = hardware_code(target, inst->dst[0]) & 255;
-    words[0] = (format == FORMAT_VOP3P ? vop3p_prefix(target) : vop3_prefix(target)) | number << 16 |
-               (inst->modifiers & MOD_CLAMP ? 1U << 15 : 0) | dst;
+    words[0] = (format == FORMAT_VOP3P ? vop3p_prefix(target) : vop3_prefix(target)) |
+               number << vop3_number_shift(target) | (inst->modifiers & MOD_CLAMP ? vop3_clamp_bit(target) : 0) |
+               dst;
     words[1] = 0;
     for (unsigned slot = 0, count = field_sources(info); slot < count; slot++)
         words[1] |= source_field(target, inst->src[slot]) << 9 * slot;

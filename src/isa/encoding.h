@@ -18,13 +18,21 @@ static inline uint32_t vop3_prefix(const Target *target) {
     return is_before_rdna(target) ? 0xd0000000U : 0xd4000000U;
 }
 
+static inline unsigned vop3_number_shift(const Target *target) {
+    return target_is(target, ON_GFX7) ? 17 : 16;
+}
+
+static inline uint32_t vop3_clamp_bit(const Target *target) {
+    return target_is(target, ON_GFX7) ? 1U << 11 : 1U << 15;
+}
+
 static inline uint32_t vop3p_prefix(const Target *target) {
     return is_before_rdna(target) ? 0xd3800000U : 0xcc000000U;
 }
 
 // Codes of a first source that announce one more word.
 enum { CODE_DPP8 = 0xe9, CODE_DPP8_FETCH_INACTIVE = 0xea, CODE_SDWA = 0xf9, CODE_DPP16 = 0xfa };
-enum { REG_FLAT_SCRATCH = 102, REG_XNACK_MASK = 104, REG_VCCZ = 251, REG_EXECZ = 252 }; // CDNA's
+enum { REG_FLAT_SCRATCH = 102, REG_XNACK_MASK = 104, REG_VCCZ = 251, REG_EXECZ = 252 }; // gfx8's
 enum { CONTROL_HIGH_SHIFT = 24 }; // of MTBUF's format and the count of s_prefetch
 enum { HINT_BITS = 7, HINT_BYPASS = 3, SCOPE_SHIFT = 3, SCOPE_SYSTEM = 3 }; // within gfx12's cache bits
 enum { HIGH_HALF = 128 }; // marks the high half of a VGPR in the short forms of gfx11 and later
@@ -81,6 +89,21 @@ static inline bool is_atomic(const OpcodeInfo *info) {
 static inline bool is_permlane16(unsigned opcode) {
     uint32_t flags = opcode_info[opcode].flags;
     return (flags & (OPF_CROSS_LANE | OPF_TIED | OPF_IGNORES_EXEC)) == (OPF_CROSS_LANE | OPF_TIED);
+}
+
+// Before gfx9 the trap handler has four temporaries fewer.
+static inline Reg first_ttmp(const Target *target) {
+    return target && target_is(target, ON_GFX7 | ON_GFX8) ? REG_TTMP0 + 4 : REG_TTMP0;
+}
+
+// gfx7 has these two as VOP2 alone, with a scalar where other opcodes have their second VGPR.
+static inline bool is_short_lane_access(const Target *target, unsigned opcode) {
+    return (opcode == V_READLANE_B32 || opcode == V_WRITELANE_B32) && target_is(target, ON_GFX7);
+}
+
+// The stack operations of ray tracing move their address on, which is dst[1].
+static inline bool rewrites_address(const OpcodeInfo *info) {
+    return info->format == FORMAT_DS && info->dst[1].class != CLASS_NONE;
 }
 
 // Whether `format` has a short form that this instruction asks for.
@@ -167,6 +190,9 @@ void isa_complete_operands(IsaInst *inst);
 bool isa_control_is_signed(unsigned opcode);
 // The literal as it is stored: without its high half if only 16-bit operands read it.
 uint32_t isa_stored_literal(const Target *target, const IsaInst *inst);
+// The instruction as gfx7 must write it: with the literal for inline constants that it lacks, and with lane
+// accesses in their short form.
+IsaInst isa_for_gfx7(const Target *target, const IsaInst *inst);
 // Whether every operand that is present suits its slot, and only memory operands and the tied source are absent.
 bool isa_operands_fit(const Target *target, const IsaInst *inst);
 
@@ -179,6 +205,9 @@ bool isa_memory_modifiers_exist(const Target *target, const IsaInst *inst, unsig
 unsigned isa_encode_vector(const Target *target, const IsaInst *inst, unsigned number, uint32_t *words);
 unsigned isa_encode_memory(const Target *target, const IsaInst *inst, unsigned number, uint32_t *words);
 
+unsigned isa_encode_image(const Target *target, const IsaInst *inst, unsigned number, unsigned modifiers,
+                          uint32_t *words);
+
 struct IsaDecoder {
     Target target;
     uint16_t vector[1024];                   // by VOP3 number
@@ -187,6 +216,7 @@ struct IsaDecoder {
 
 // These read up to ISA_MAX_WORDS words, leave the literal to their caller, and return the words read or zero.
 unsigned isa_decode_memory(const IsaDecoder *decoder, const uint32_t *words, IsaInst *inst);
+unsigned isa_decode_image(const IsaDecoder *decoder, const uint32_t *words, IsaInst *inst);
 unsigned isa_decode_dual(const Target *target, const uint32_t *words, IsaInst insts[2]);
 
 // Before gfx11, ds_cmpstore takes its comparand first.

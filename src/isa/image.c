@@ -41,10 +41,18 @@ Opcode isa_image_opcode(ImageKind kind, unsigned traits) {
     return OPCODE_NONE;
 }
 
+bool isa_image_takes_dim(Opcode opcode, ImageDim dim) {
+    ImageInfo image = isa_image_info(opcode);
+    if (dim < DIM_2D_MSAA) return opcode != IMAGE_MSAA_LOAD;
+    return image.kind == IMAGE_KIND_QUERY || (image.kind < IMAGE_KIND_QUERY && !(image.traits & LOD));
+}
+
 unsigned isa_image_data_dwords(const Target *target, const IsaInst *inst) {
     ImageInfo image = isa_image_info(inst->opcode);
     if (image.kind == IMAGE_KIND_RAY) return opcode_info[inst->opcode].dst[0].dwords;
-    unsigned dwords = image.traits & FOUR_TEXELS ? 4 : MAX(count_ones(image_channel_mask(inst->control)), 1);
+    unsigned dwords = isa_image_gives_four_texels(target, inst->opcode)
+                          ? 4
+                          : MAX(count_ones(image_channel_mask(inst->control)), 1);
     if (inst->modifiers & MOD_D16 && !target_has(target, FEATURE_UNPACKED_D16)) dwords = (dwords + 1) / 2;
     return dwords + ((inst->modifiers & (MOD_TFE | MOD_LWE)) != 0);
 }
@@ -57,8 +65,9 @@ static unsigned ray_parts(const IsaInst *inst, uint8_t dwords[MAX_RAY_PARTS]) {
     dwords[0] = traits & NODE64 ? 2 : 1;
     dwords[1] = traits & INSTANCES ? 2 : 1;
     dwords[2] = dwords[3] = 3;
+    if (inst->modifiers & MOD_A16) return MAX_RAY_PARTS - 1;
     dwords[4] = !(traits & INSTANCES) ? 3 : inst->opcode == IMAGE_BVH_DUAL_INTERSECT_RAY ? 2 : 1;
-    return inst->modifiers & MOD_A16 ? MAX_RAY_PARTS - 1 : MAX_RAY_PARTS;
+    return MAX_RAY_PARTS;
 }
 
 unsigned isa_image_address_dwords(const Target *target, const IsaInst *inst) {
@@ -84,8 +93,7 @@ unsigned isa_image_address_sizes(const Target *target, const IsaInst *inst, uint
         if (isa_image_info(inst->opcode).kind == IMAGE_KIND_RAY && target_has(target, FEATURE_PARTIAL_NSA))
             return ray_parts(inst, dwords);
         // gfx12 keeps the sampler in the place of an address.
-        bool has_sampler = opcode_info[inst->opcode].src[SLOT_SAMPLER].class || inst->opcode == IMAGE_MSAA_LOAD;
-        most = target->chip->nsa_operands - (is_gfx12 && has_sampler);
+        most = target->chip->nsa_operands - (is_gfx12 && isa_image_uses_sampler_path(inst->opcode));
     }
     unsigned count = MIN(total, most);
     memset(dwords, 1, count);

@@ -79,6 +79,20 @@ ImageInfo isa_image_info(Opcode opcode);
 // The first opcode of this kind with exactly these traits, or OPCODE_NONE.
 Opcode isa_image_opcode(ImageKind kind, unsigned traits);
 
+// Whether the sampler's half of the texture unit runs it. gfx12 encodes and counts those apart.
+static inline bool isa_image_uses_sampler_path(Opcode opcode) {
+    return opcode_info[opcode].src[SLOT_SAMPLER].class != CLASS_NONE || opcode == IMAGE_MSAA_LOAD;
+}
+
+// On gfx10 image_msaa_load reads the channels of one fragment, in spite of its trait.
+static inline bool isa_image_gives_four_texels(const Target *target, Opcode opcode) {
+    return isa_image_info(opcode).traits & TRAIT_FOUR_TEXELS &&
+           !(opcode == IMAGE_MSAA_LOAD && target_is(target, ON_GFX10));
+}
+
+// An image of fragments has no levels, and no sampler reads it.
+bool isa_image_takes_dim(Opcode opcode, ImageDim dim);
+
 enum { IMAGE_MASK_BITS = 15, IMAGE_DIM_SHIFT = 4 };
 
 static inline int32_t image_control(unsigned channel_mask, ImageDim dim) {

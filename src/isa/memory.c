@@ -1,73 +1,46 @@
-// Encodes and decodes the memory formats. They hold much the same fields in every generation, in different places,
-// so both directions go through one table of layouts.
-#include "isa/encoding.h"
-
-typedef enum FieldName {
-    // The first ten are the bits of IsaInst.modifiers, in order.
-    F_GLC,
-    F_SLC,
-    F_DLC,
-    F_SCOPE0,
-    F_SCC,
-    F_OFFEN,
-    F_IDXEN,
-    F_GDS,
-    F_TFE,
-    F_LDS,
-    F_OP,
-    F_OP_HIGH,
-    F_SEGMENT,
-    F_OFFSET,
-    F_FORMAT,
-    F_DST,
-    F_ADDRESS,
-    F_DATA,
-    F_BASE,
-    F_SOFFSET,
-    F_ACC,         // the data is in AGPRs
-    F_HAS_ADDRESS, // a scratch access adds its VGPR
-    F_HAS_OFFSET,  // CDNA's SMEM: F_OFFSET is an immediate and not an SGPR
-    F_HAS_SOFFSET, // CDNA's SMEM: F_SOFFSET counts too
-    FIELD_COUNT
-} FieldName;
-
-typedef struct Field {
-    uint8_t position, bits; // no bits: the layout lacks the field
-} Field;
-
-typedef struct Layout {
-    uint8_t prefix; // the first word's top byte, of which six bits count
-    uint8_t words;
-    uint8_t base_shift; // F_BASE leaves out this many low bits
-    Field fields[FIELD_COUNT];
-} Layout;
+// Encodes and decodes scalar, LDS, flat and buffer accesses.
+#include "isa/fields.h"
 
 typedef enum Family { SMEM, DS, FLAT, MUBUF, MTBUF, FAMILY_COUNT } Family;
 
 // clang-format off
-#define AT(name, position, bits) [F_##name] = {position, bits}
-#define BIT(name, position) AT(name, position, 1)
 #define SMEM_FIELDS AT(BASE, 0, 6), AT(DST, 6, 7), AT(SOFFSET, 57, 7)
 #define SMEM_OLD SMEM_FIELDS, AT(OP, 18, 8), AT(OFFSET, 32, 21)
-#define SMEM_CDNA {0xc0, 2, 1, {SMEM_OLD, BIT(HAS_SOFFSET, 14), BIT(GLC, 16), BIT(HAS_OFFSET, 17)}}
+#define SMEM_GFX8 SMEM_OLD, BIT(GLC, 16), BIT(HAS_OFFSET, 17)
+#define SMEM_GFX9 {0xc0, 2, 1, {SMEM_GFX8, BIT(HAS_SOFFSET, 14)}}
 #define DS_FIELDS AT(OFFSET, 0, 16), AT(ADDRESS, 32, 8), AT(DATA, 40, 8), AT(BASE, 48, 8), AT(DST, 56, 8)
-#define DS_CDNA {0xd8, 2, 0, {DS_FIELDS, BIT(GDS, 16), AT(OP, 17, 8), BIT(ACC, 25)}}
+#define DS_GFX8 DS_FIELDS, BIT(GDS, 16), AT(OP, 17, 8)
+#define DS_CDNA {0xd8, 2, 0, {DS_GFX8, BIT(ACC, 25)}}
 #define DS_RDNA {0xd8, 2, 0, {DS_FIELDS, BIT(GDS, 17), AT(OP, 18, 8)}}
 #define FLAT_FIELDS AT(OP, 18, 7), AT(ADDRESS, 32, 8), AT(DATA, 40, 8), AT(BASE, 48, 7), AT(DST, 56, 8)
-#define FLAT_OLD FLAT_FIELDS, AT(SEGMENT, 14, 2), BIT(GLC, 16), BIT(SLC, 17)
+#define FLAT_GFX7 FLAT_FIELDS, BIT(GLC, 16), BIT(SLC, 17)
+#define FLAT_OLD FLAT_GFX7, AT(SEGMENT, 14, 2)
 #define FLAT_CDNA FLAT_OLD, AT(OFFSET, 0, 13), BIT(SCC, 25), BIT(ACC, 55)
 #define BUFFER_FIELDS AT(OFFSET, 0, 12), BIT(GLC, 14), AT(ADDRESS, 32, 8), AT(DATA, 40, 8), AT(BASE, 48, 5), AT(SOFFSET, 56, 8)
 #define BUFFER_OLD BUFFER_FIELDS, BIT(OFFEN, 12), BIT(IDXEN, 13)
-#define MUBUF_CDNA {0xe0, 2, 2, {BUFFER_OLD, BIT(SCC, 15), BIT(LDS, 16), BIT(SLC, 17), AT(OP, 18, 7), BIT(ACC, 55)}}
-#define MTBUF_CDNA {0xe8, 2, 2, {BUFFER_OLD, AT(OP, 15, 4), AT(FORMAT, 19, 7), BIT(SCC, 53), BIT(SLC, 54), BIT(ACC, 55)}}
+#define BUFFER_GFX7 BUFFER_OLD, BIT(ADDR64, 15), BIT(SLC, 54)
+#define MUBUF_GFX8 BUFFER_OLD, BIT(LDS, 16), BIT(SLC, 17), AT(OP, 18, 7)
+#define MTBUF_GFX8 BUFFER_OLD, AT(OP, 15, 4), AT(FORMAT, 19, 7), BIT(SLC, 54)
+#define BUFFERS_GFX8 {0xe0, 2, 2, {MUBUF_GFX8, BIT(TFE, 55)}}, {0xe8, 2, 2, {MTBUF_GFX8}}
+#define MUBUF_CDNA {0xe0, 2, 2, {MUBUF_GFX8, BIT(SCC, 15), BIT(ACC, 55)}}
+#define MTBUF_CDNA {0xe8, 2, 2, {MTBUF_GFX8, BIT(SCC, 53), BIT(ACC, 55)}}
 #define BUFFER_GFX10 BUFFER_OLD, BIT(DLC, 15), BIT(SLC, 54), BIT(TFE, 55)
 #define BUFFER_GFX11 BUFFER_FIELDS, BIT(SLC, 12), BIT(DLC, 13), BIT(OFFEN, 54), BIT(IDXEN, 55)
-#define VMEM_GFX12 BIT(SCOPE0, 50), BIT(SCC, 51), BIT(GLC, 52), BIT(SLC, 53), BIT(DLC, 54), AT(ADDRESS, 64, 8), AT(OFFSET, 72, 24)
+#define VMEM_GFX12 SCOPE_AND_HINT, AT(ADDRESS, 64, 8), AT(OFFSET, 72, 24)
 #define BUFFER_GFX12 VMEM_GFX12, AT(SOFFSET, 0, 7), AT(OP, 14, 8), AT(DATA, 32, 8), AT(BASE, 41, 9), AT(FORMAT, 55, 7), BIT(OFFEN, 62), BIT(IDXEN, 63)
 
 static const Layout layouts[GEN_COUNT][FAMILY_COUNT] = {
-    [GEN_GFX90A] = {SMEM_CDNA, DS_CDNA, {0xdc, 2, 0, {FLAT_CDNA, BIT(LDS, 13)}}, MUBUF_CDNA, MTBUF_CDNA},
-    [GEN_GFX942] = {SMEM_CDNA, DS_CDNA, {0xdc, 2, 0, {FLAT_CDNA, BIT(HAS_ADDRESS, 13)}}, MUBUF_CDNA, MTBUF_CDNA},
+    [GEN_GFX7] = {
+        {0}, // see encode_smrd
+        DS_RDNA,
+        {0xdc, 2, 0, {FLAT_GFX7}},
+        {0xe0, 2, 2, {BUFFER_GFX7, BIT(LDS, 16), AT(OP, 18, 7), BIT(TFE, 55)}},
+        {0xe8, 2, 2, {BUFFER_GFX7, AT(OP, 16, 3), AT(FORMAT, 19, 7)}},
+    },
+    [GEN_GFX8] = {{0xc0, 2, 1, {SMEM_GFX8}}, {0xd8, 2, 0, {DS_GFX8}}, {0xdc, 2, 0, {FLAT_GFX7}}, BUFFERS_GFX8},
+    [GEN_GFX9] = {SMEM_GFX9, {0xd8, 2, 0, {DS_GFX8}}, {0xdc, 2, 0, {FLAT_OLD, AT(OFFSET, 0, 13), BIT(LDS, 13)}}, BUFFERS_GFX8},
+    [GEN_GFX90A] = {SMEM_GFX9, DS_CDNA, {0xdc, 2, 0, {FLAT_CDNA, BIT(LDS, 13)}}, MUBUF_CDNA, MTBUF_CDNA},
+    [GEN_GFX942] = {SMEM_GFX9, DS_CDNA, {0xdc, 2, 0, {FLAT_CDNA, BIT(HAS_ADDRESS, 13)}}, MUBUF_CDNA, MTBUF_CDNA},
     [GEN_GFX10] = {
         {0xf4, 2, 1, {SMEM_OLD, BIT(DLC, 14), BIT(GLC, 16)}},
         DS_RDNA,
@@ -93,7 +66,8 @@ static const Layout layouts[GEN_COUNT][FAMILY_COUNT] = {
 // clang-format on
 
 enum { SEGMENT_FLAT, SEGMENT_SCRATCH, SEGMENT_GLOBAL };
-enum { BASE_OFF = 0x7f, GFX12_MTBUF_BASE = 128, MODIFIER_COUNT = F_LDS + 1 };
+enum { BUFFER_ADDRESS_MODES = MOD_OFFEN | MOD_IDXEN | MOD_ADDR64 };
+enum { BASE_OFF = 0x7f, GFX12_MTBUF_BASE = 128 };
 
 static Family family_of(Format format) {
     if (format == FORMAT_SMEM) return SMEM;
@@ -147,32 +121,9 @@ static bool can_load_into_lds(const Target *target, unsigned opcode) {
     }
 }
 
-// The words of one instruction while they are put together.
-typedef struct Packer {
-    const Target *target;
-    const Layout *layout;
-    uint32_t *words;
-    uint32_t overflow; // not zero once a value did not fit
-} Packer;
-
-static void put(Packer *packer, FieldName name, uint32_t value) {
-    Field field = packer->layout->fields[name];
-    packer->overflow |= value >> field.bits;
-    packer->words[field.position / 32] |= value << field.position % 32;
-}
-
-static void put_vector(Packer *packer, FieldName name, Reg reg) {
-    if (reg != REG_NONE) put(packer, name, reg & 255U);
-}
-
 static void put_offset(Packer *packer, int32_t offset, OffsetRange range) {
     packer->overflow |= offset < range.min || offset > range.max;
     put(packer, F_OFFSET, bits_at((uint32_t)offset, 0, packer->layout->fields[F_OFFSET].bits));
-}
-
-static void put_base(Packer *packer, Reg base) {
-    packer->overflow |= base == REG_NULL || (base == REG_EXEC && !packer->layout->base_shift);
-    put(packer, F_BASE, hardware_code(packer->target, base) >> packer->layout->base_shift);
 }
 
 static void pack_smem(Packer *packer, const IsaInst *inst, const OpcodeInfo *info) {
@@ -202,8 +153,48 @@ static void pack_smem(Packer *packer, const IsaInst *inst, const OpcodeInfo *inf
     }
 }
 
+// gfx7's scalar loads have one word, and count their offset in dwords: a short one, or the literal.
+enum { SMRD_PREFIX = 0x18, SMRD_PREFIX_SHIFT = 27, SMRD_IMMEDIATE = 1 << 8 };
+
+static unsigned encode_smrd(const Target *target, const IsaInst *inst, unsigned number, uint32_t *words) {
+    Reg dst = inst->dst[0], base = inst->src[SLOT_BASE], soffset = inst->src[SLOT_OFFSET];
+    if (inst->modifiers || inst->control < 0 || inst->control % 4 || (inst->control && soffset != REG_NONE))
+        return 0;
+    if (dst == REG_M0 || (dst | 1) == REG_EXEC + 1) return 0;
+    words[0] = (uint32_t)SMRD_PREFIX << SMRD_PREFIX_SHIFT | number << 22 | (dst == REG_NONE ? 0U : dst) << 15;
+    if (base == REG_NONE) return 1;
+    words[1] = (uint32_t)inst->control / 4;
+    bool has_literal_offset = words[1] >= SMRD_IMMEDIATE;
+    words[0] |= base / 2U << 9;
+    if (soffset != REG_NONE)
+        words[0] |= hardware_code(target, soffset);
+    else
+        words[0] |= has_literal_offset ? REG_LITERAL : SMRD_IMMEDIATE | words[1];
+    return 1 + has_literal_offset;
+}
+
+static unsigned decode_smrd(const IsaDecoder *decoder, const uint32_t *words, IsaInst *inst) {
+    *inst = isa_inst(decoder->opcodes[FORMAT_SMEM][bits_at(words[0], 22, 5)]);
+    const OpcodeInfo *info = &opcode_info[inst->opcode];
+    if (info->dst[0].class != CLASS_NONE)
+        inst->dst[0] = (Reg)hardware_code(&decoder->target, bits_at(words[0], 15, 7));
+    if (info->src[SLOT_BASE].class == CLASS_NONE) return 1;
+    inst->src[SLOT_BASE] = (Reg)(2 * bits_at(words[0], 9, 6));
+    unsigned offset = bits_at(words[0], 0, 9);
+    if (offset == REG_LITERAL) {
+        inst->control = (int32_t)(4 * words[1]);
+        return words[1] <= INT32_MAX / 4 ? 2 : 0;
+    }
+    if (offset & SMRD_IMMEDIATE)
+        inst->control = (int32_t)(4 * (offset - SMRD_IMMEDIATE));
+    else
+        inst->src[SLOT_OFFSET] = (Reg)hardware_code(&decoder->target, offset & 127);
+    return 1;
+}
+
 static void pack_ds(Packer *packer, const IsaInst *inst) {
     bool swaps = isa_swaps_data(packer->target, inst->opcode);
+    packer->overflow |= inst->dst[1] != REG_NONE && inst->dst[1] != inst->src[SLOT_ADDRESS];
     put(packer, F_OFFSET, (uint32_t)inst->control);
     put_vector(packer, F_DST, inst->dst[0]);
     put_vector(packer, swaps ? F_BASE : F_DATA, inst->src[SLOT_DATA]);
@@ -260,7 +251,7 @@ static void pack_buffer(Packer *packer, const IsaInst *inst, const OpcodeInfo *i
 
 static bool has_needed_operands(const IsaInst *inst, const OpcodeInfo *info) {
     bool needs_address =
-        info->format >= FORMAT_MUBUF ? inst->modifiers & (MOD_OFFEN | MOD_IDXEN) : info->format != FORMAT_SCRATCH;
+        info->format >= FORMAT_MUBUF ? inst->modifiers & BUFFER_ADDRESS_MODES : info->format != FORMAT_SCRATCH;
     bool needs_base = info->format != FORMAT_GLOBAL && info->format != FORMAT_SCRATCH;
     bool needed[] = {[SLOT_ADDRESS] = needs_address, [SLOT_DATA] = true, [SLOT_BASE] = needs_base};
     for (unsigned slot = 0; slot < COUNT_OF(needed); slot++)
@@ -296,12 +287,13 @@ unsigned isa_encode_memory(const Target *target, const IsaInst *inst, unsigned n
     Generation generation = target->chip->generation;
     Family family = family_of(info->format);
     unsigned modifiers = inst->modifiers;
-    if (inst->form || inst->src_mods[0] || inst->src_mods[1] || inst->src_mods[2] || modifiers >> MODIFIER_COUNT ||
-        !has_needed_operands(inst, info))
-        return 0;
+    if (inst->src_mods[0] || inst->src_mods[1] || inst->src_mods[2] || !has_needed_operands(inst, info)) return 0;
     if (info->flags == OPF_EFFECT && !is_prefetch(info) && !operandless_fits(target, inst)) return 0;
     if (is_atomic(info) && family != DS && inst->dst[0] != REG_NONE) modifiers |= MOD_GLC;
     if (modifiers ? !isa_memory_modifiers_exist(target, inst, modifiers) : needs_gds(inst->opcode)) return 0;
+    if (info->format == FORMAT_MIMG) return isa_encode_image(target, inst, number, modifiers, words);
+    if (inst->form) return 0;
+    if (family == SMEM && generation == GEN_GFX7) return encode_smrd(target, inst, number, words);
     if (modifiers & MOD_LDS) {
         if (!can_load_into_lds(target, inst->opcode)) return 0;
         if (family == FLAT && generation == GEN_GFX942) {
@@ -311,13 +303,8 @@ unsigned isa_encode_memory(const Target *target, const IsaInst *inst, unsigned n
     }
     if (family == MTBUF && generation == GEN_GFX12) number += GFX12_MTBUF_BASE;
 
-    Packer packer = {target, &layouts[generation][family], words, 0};
-    words[0] = (uint32_t)packer.layout->prefix << 24;
-    words[1] = words[2] = 0;
-    unsigned op_bits = packer.layout->fields[F_OP].bits;
-    put(&packer, F_OP, bits_at(number, 0, op_bits));
-    put(&packer, F_OP_HIGH, number >> op_bits);
-    for (; modifiers; modifiers &= modifiers - 1) put(&packer, (FieldName)trailing_zeros(modifiers), 1);
+    Packer packer = start_packing(target, &layouts[generation][family], number, words);
+    put_modifiers(&packer, modifiers);
     put_vector(&packer, F_ADDRESS, inst->src[SLOT_ADDRESS]);
     if (target_has(target, FEATURE_AGPRS)) put_data_bank(&packer, inst);
     switch (family) {
@@ -329,33 +316,13 @@ unsigned isa_encode_memory(const Target *target, const IsaInst *inst, unsigned n
     return packer.overflow ? 0 : packer.layout->words;
 }
 
-typedef struct Unpacker {
-    const Target *target;
-    const Layout *layout;
-    const uint32_t *words;
-} Unpacker;
-
-static uint32_t get(const Unpacker *unpacker, FieldName name) {
-    Field field = unpacker->layout->fields[name];
-    return bits_at(unpacker->words[field.position / 32], field.position % 32, field.bits);
-}
-
-static Reg get_data(const Unpacker *unpacker, FieldName name, OperandInfo operand) {
-    if (operand.class == CLASS_NONE) return REG_NONE;
-    return (Reg)(get(unpacker, name) + (get(unpacker, F_ACC) ? REG_AGPR0 : REG_VGPR0));
-}
-
-static Reg get_scalar(const Unpacker *unpacker, FieldName name) {
-    unsigned shift = name == F_BASE ? unpacker->layout->base_shift : 0;
-    return (Reg)hardware_code(unpacker->target, get(unpacker, name) << shift);
-}
-
 static Reg unless_null(Reg reg) {
     return reg == REG_NULL ? REG_NONE : reg;
 }
 
 static int32_t get_signed_offset(const Unpacker *unpacker) {
-    return (int32_t)sign_extend(get(unpacker, F_OFFSET), unpacker->layout->fields[F_OFFSET].bits);
+    unsigned bits = unpacker->layout->fields[F_OFFSET].bits;
+    return bits ? (int32_t)sign_extend(get(unpacker, F_OFFSET), bits) : 0;
 }
 
 static void unpack_smem(const Unpacker *unpacker, IsaInst *inst, const OpcodeInfo *info) {
@@ -402,13 +369,13 @@ static void unpack_buffer(const Unpacker *unpacker, IsaInst *inst, const OpcodeI
     inst->src[SLOT_DATA] = get_data(unpacker, F_DATA, info->src[SLOT_DATA]);
     inst->src[SLOT_BASE] = get_scalar(unpacker, F_BASE) & 127;
     inst->src[SLOT_OFFSET] = get_scalar(unpacker, F_SOFFSET);
-    if (!(inst->modifiers & (MOD_OFFEN | MOD_IDXEN))) inst->src[SLOT_ADDRESS] = REG_NONE;
+    if (!(inst->modifiers & BUFFER_ADDRESS_MODES)) inst->src[SLOT_ADDRESS] = REG_NONE;
 }
 
 static IsaInst unpack_opcode(const IsaDecoder *decoder, const Unpacker *unpacker, Family family) {
     static const uint8_t formats[] = {FORMAT_SMEM, FORMAT_DS, FORMAT_FLAT, FORMAT_MUBUF, FORMAT_MTBUF};
     const Target *target = &decoder->target;
-    unsigned number = get(unpacker, F_OP) | get(unpacker, F_OP_HIGH) << unpacker->layout->fields[F_OP].bits;
+    unsigned number = get_number(unpacker);
     unsigned segment = get(unpacker, F_SEGMENT), format = formats[family];
     if (segment > SEGMENT_GLOBAL) return isa_inst(OPCODE_NONE);
     if (segment != SEGMENT_FLAT) format = segment == SEGMENT_GLOBAL ? FORMAT_GLOBAL : FORMAT_SCRATCH;
@@ -424,13 +391,15 @@ static IsaInst unpack_opcode(const IsaDecoder *decoder, const Unpacker *unpacker
 }
 
 unsigned isa_decode_memory(const IsaDecoder *decoder, const uint32_t *words, IsaInst *inst) {
+    if (target_is(&decoder->target, ON_GFX7) && words[0] >> SMRD_PREFIX_SHIFT == SMRD_PREFIX)
+        return decode_smrd(decoder, words, inst);
     for (Family family = 0; family < FAMILY_COUNT; family++) {
         Unpacker unpacker = {&decoder->target, &layouts[decoder->target.chip->generation][family], words};
-        if (words[0] >> 26 != unpacker.layout->prefix >> 2U) continue;
+        if (!has_prefix(unpacker.layout, words[0])) continue;
         *inst = unpack_opcode(decoder, &unpacker, family);
         if (!inst->opcode) continue;
         const OpcodeInfo *info = &opcode_info[inst->opcode];
-        for (FieldName bit = 0; bit <= F_LDS; bit++) inst->modifiers |= get(&unpacker, bit) << bit;
+        inst->modifiers |= get_modifiers(&unpacker);
         if (info->src[SLOT_ADDRESS].class != CLASS_NONE)
             inst->src[SLOT_ADDRESS] = REG_VGPR0 + get(&unpacker, F_ADDRESS);
         switch (family) {
@@ -443,5 +412,5 @@ unsigned isa_decode_memory(const IsaDecoder *decoder, const uint32_t *words, Isa
             inst->dst[0] = REG_NONE;
         return unpacker.layout->words;
     }
-    return 0;
+    return isa_decode_image(decoder, words, inst);
 }

@@ -60,8 +60,9 @@ Opcode isa_opcode_named(const Target *target, const char *name, size_t length) {
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         const Spelling *spelling = &spellings[i];
         if (spelling->length != length || memcmp(spelling->name, name, length) != 0) continue;
+        if (found && !target_is(target, spelling->generations)) continue;
         found = spelling->opcode;
-        if (target_is(target, spelling->generations)) return found;
+        if (target_is(target, spelling->generations) && isa_has(target, found)) return found;
     }
     for (unsigned opcode = 1; opcode < OPCODE_COUNT; opcode++) {
         if (name_offsets[opcode + 1] - name_offsets[opcode] - 1U != length) continue;

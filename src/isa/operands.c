@@ -156,6 +156,7 @@ Reg isa_inline_constant(OperandType type, uint64_t bits) {
 
 bool isa_is_inline_constant(const Target *target, OperandType type, uint64_t bits) {
     Reg code = isa_inline_constant(type, bits);
+    if (type == OPERAND_F16 && target_is(target, ON_GFX7)) return false; // not even integers, in a long form
     return code != REG_LITERAL && !lacks_inline_constant(target, type, code);
 }
 

@@ -30,6 +30,7 @@ typedef struct Statement {
     bool is_dual;
     Argument arguments[MAX_TEXT_OPERANDS + 1];
     unsigned argument_count;
+    uint8_t address_sizes[ISA_MAX_ADDRESSES]; // with FORM_NSA
 } Statement;
 
 enum { MAX_MNEMONIC = 64 };
@@ -110,7 +111,9 @@ static bool read_numbered_register(Scanner *scanner, Word word, Argument *argume
     size_t bank = 0, at = name.length;
     while (bank < COUNT_OF(banks) && !word_is(name, banks[bank].name)) bank++;
     if (bank == COUNT_OF(banks)) return false;
-    int64_t first = 0, count = banks[bank].first == REG_SGPR0 ? scanner->target->chip->sgprs : banks[bank].count;
+    Reg base = banks[bank].first == REG_TTMP0 ? first_ttmp(scanner->target) : banks[bank].first;
+    int64_t first = 0, count = base == REG_SGPR0 ? scanner->target->chip->sgprs
+                                                 : banks[bank].count - (base - banks[bank].first);
     for (; at < word.length && is_digit(word.text[at]); at++)
         first = MIN(first * 10 + (word.text[at] - '0'), count);
     int64_t last = first;
@@ -125,7 +128,7 @@ static bool read_numbered_register(Scanner *scanner, Word word, Argument *argume
     }
     if (last >= count) scan_fail(scanner, "there is no register '%.*s'", (int)MIN(word.length, 32), word.text);
     if (word_is(half, ".h")) argument->mods |= SRC_HIGH;
-    argument->reg = (Reg)(banks[bank].first + first);
+    argument->reg = (Reg)(base + first);
     argument->dwords = (uint8_t)(last - first + 1);
     return true;
 }
@@ -158,6 +161,28 @@ static void read_register_list(Scanner *scanner, Argument *argument) {
     scan_expect(scanner, "]");
     argument->kind = ARGUMENT_REGISTER;
     argument->dwords = (uint8_t)dwords;
+}
+
+// Reads the rest of an image instruction's [v4, v9, v[2:3]].
+static Argument read_address_list(Statement *statement) {
+    Scanner *scanner = statement->scanner;
+    Argument first = {0};
+    unsigned count = 0;
+    do {
+        Argument next = {0};
+        if (count == ISA_MAX_ADDRESSES || !accept_register(scanner, &next) || !is_vgpr(next.reg) || next.mods) {
+            scan_fail(scanner, "expected a list of at most %d VGPR operands", ISA_MAX_ADDRESSES);
+            break;
+        }
+        if (count)
+            statement->inst->more_addresses[count - 1] = (uint8_t)(next.reg - REG_VGPR0);
+        else
+            first = next;
+        statement->address_sizes[count++] = next.dwords;
+    } while (scan_accept(scanner, ","));
+    scan_expect(scanner, "]");
+    if (count > 1) statement->inst->form = FORM_NSA;
+    return first;
 }
 
 // "1f" and "2b" refer to numbered labels.
@@ -238,6 +263,7 @@ static void read_arguments(Statement *statement) {
     uint8_t operands[MAX_TEXT_OPERANDS];
     unsigned count = isa_text_operands(scanner->target, inst, operands);
     bool is_branch = opcode_info[inst->opcode].flags & OPF_BRANCH || inst->opcode == S_CALL_B64;
+    bool takes_list = opcode_info[inst->opcode].format == FORMAT_MIMG && scanner->target->chip->nsa_operands;
     for (; !at_end_of_instruction(scanner); scan_accept(scanner, ",")) {
         unsigned index = statement->argument_count;
         if (isa_read_modifier(scanner, inst)) continue;
@@ -246,7 +272,9 @@ static void read_arguments(Statement *statement) {
             return;
         }
         Argument *argument = &statement->arguments[statement->argument_count++];
-        if (index >= count || operands[index] != TEXT_CONTROL)
+        if (takes_list && index < count && operands[index] == SLOT_ADDRESS && scan_accept(scanner, "["))
+            *argument = read_address_list(statement);
+        else if (index >= count || operands[index] != TEXT_CONTROL)
             *argument = read_argument(scanner);
         else if (is_branch && symbol_comes_next(scanner))
             read_symbol(scanner, argument);
@@ -295,7 +323,8 @@ static Reg constant_code(Statement *statement, const Argument *argument, Operand
         (fits || is_real)) {
         Reg code = isa_inline_constant(is_real && operand.type == OPERAND_B16 ? OPERAND_F32 : operand.type,
                                        is_real ? bits : bits & low_mask(width));
-        if (code != REG_LITERAL) return code;
+        if (code != REG_LITERAL && !lacks_inline_constant(statement->scanner->target, operand.type, code))
+            return code;
     }
     // The literal of a double is its high half.
     if (operand.type == OPERAND_F64 && (is_real || !(uint32_t)bits))
@@ -347,7 +376,8 @@ static void place(Statement *statement, const Argument *argument, TextOperand op
         inst->control = (inst->control & (2 * offset_limit - 1)) | integer_argument(statement, argument, 0, 31)
                                                                        << CONTROL_HIGH_SHIFT;
     } else if (operand == TEXT_PREFETCH_OFFSET || argument->kind != ARGUMENT_REGISTER) {
-        inst->control += integer_argument(statement, argument, -offset_limit, offset_limit - 1);
+        inst->control += integer_argument(statement, argument, -offset_limit, offset_limit - 1) *
+                         scalar_offset_unit(statement->scanner->target);
     } else if (argument->reg != REG_NULL) {
         place_source(statement, argument, SLOT_OFFSET);
     }
@@ -372,6 +402,31 @@ static unsigned imply_masks(Statement *statement, uint8_t *operands, unsigned co
     return kept;
 }
 
+// Before gfx10 the text has no dimension, and an address of any size. Chooses the dimension that comes closest.
+static void infer_dim(const Target *target, IsaInst *inst, unsigned address_dwords) {
+    unsigned mask = image_channel_mask(inst->control);
+    bool has_slices = dim_info[image_dim(inst->control)].has_slices;
+    for (ImageDim dim = 0; dim < DIM_COUNT && isa_image_address_dwords(target, inst) < address_dwords; dim++)
+        if (dim_info[dim].has_slices == has_slices && isa_image_takes_dim(inst->opcode, dim))
+            inst->control = image_control(mask, dim);
+}
+
+// Checks the sizes that an image instruction's text is free in, and takes them out of the general check.
+static void settle_image_operands(Statement *statement) {
+    Scanner *scanner = statement->scanner;
+    IsaInst *inst = statement->inst;
+    Argument *data = &statement->arguments[0], *address = &statement->arguments[1];
+    if (data->dwords + unwritten_dwords(inst) == isa_image_data_dwords(scanner->target, inst)) data->dwords = 0;
+    uint8_t sizes[ISA_MAX_ADDRESSES] = {0};
+    isa_image_address_sizes(scanner->target, inst, sizes);
+    if (is_before_rdna(scanner->target)) {
+        infer_dim(scanner->target, inst, address->dwords);
+        address->dwords = 0;
+    } else if (inst->form & FORM_NSA ? memcmp(sizes, statement->address_sizes, sizeof sizes) != 0 : sizes[1]) {
+        scan_fail(scanner, "the address does not suit the dimension and the modifiers");
+    }
+}
+
 static void place_arguments(Statement *statement) {
     Scanner *scanner = statement->scanner;
     IsaInst *inst = statement->inst;
@@ -387,7 +442,8 @@ static void place_arguments(Statement *statement) {
         return;
     }
     for (unsigned i = 0; i < count; i++) place(statement, &statement->arguments[i], operands[i]);
-    if (returns && info->format == FORMAT_MUBUF) inst->dst[0] = inst->src[SLOT_DATA];
+    if (returns && info->format >= FORMAT_MIMG) inst->dst[0] = inst->src[SLOT_DATA];
+    if (info->format == FORMAT_MIMG) settle_image_operands(statement);
     isa_complete_operands(inst);
     for (unsigned i = 0; i < count && !scanner->failed; i++) {
         unsigned dwords = statement->arguments[i].dwords,

@@ -166,15 +166,37 @@ static void read_offset(Scanner *scanner, IsaInst *inst) {
     set_field(inst, 0, info->format == FORMAT_MTBUF || is_prefetch(info) ? CONTROL_HIGH_SHIFT : 32, offset);
 }
 
+static void read_dim(Scanner *scanner, IsaInst *inst) {
+    Word name = scan_word(scanner);
+    size_t prefix = strlen(DIM_PREFIX);
+    if (name.length < prefix || !equals_ignoring_case(name.text, prefix, DIM_PREFIX)) prefix = 0;
+    int dim = isa_named_value(scanner->target, NAMES_DIM, name.text + prefix, name.length - prefix);
+    if (dim < 0) scan_fail(scanner, "bad dimension '%.*s'", (int)MIN(name.length, 32), name.text);
+    inst->control = image_control(image_channel_mask(inst->control), MAX(dim, 0));
+}
+
+static bool read_image_modifier(Scanner *scanner, IsaInst *inst, Word name) {
+    if (word_is(name, "da") && is_before_rdna(scanner->target))
+        inst->control = image_control(image_channel_mask(inst->control), DIM_1D_ARRAY);
+    else if (word_is(name, "dmask") && scan_accept(scanner, ":"))
+        read_field(scanner, inst, 0, IMAGE_DIM_SHIFT);
+    else if (word_is(name, "dim") && scan_accept(scanner, ":"))
+        read_dim(scanner, inst);
+    else
+        return false;
+    return true;
+}
+
 static bool read_memory_modifier(Scanner *scanner, IsaInst *inst, Word name) {
     const OpcodeInfo *info = &opcode_info[inst->opcode];
     bool has_hints = scanner->target->chip->generation == GEN_GFX12, has_two = info->flags & OPF_TWO_OFFSETS;
+    if (info->format == FORMAT_MIMG && read_image_modifier(scanner, inst, name)) return true;
     if (!scan_accept(scanner, ":")) {
         int flag = isa_named_value(scanner->target, NAMES_MEMORY_FLAG, name.text, name.length);
         inst->modifiers |= MAX(flag, 0);
         return flag >= 0;
     }
-    if (word_is(name, "offset") && !has_two)
+    if (word_is(name, "offset") && !has_two && info->format != FORMAT_MIMG)
         read_offset(scanner, inst);
     else if (word_is(name, "offset0") && has_two)
         read_field(scanner, inst, 0, 8);

@@ -54,7 +54,7 @@ static void print_register(Text *out, const Target *target, Reg reg, unsigned dw
     else if (reg >= REG_VGPR0)
         print_tuple(out, reg < REG_AGPR0 ? "v" : "a", reg & 255U, dwords);
     else if (reg < REG_INLINE_FIRST)
-        print_tuple(out, reg < REG_TTMP0 ? "s" : "ttmp", reg < REG_TTMP0 ? reg : reg - REG_TTMP0, dwords);
+        print_tuple(out, reg < REG_TTMP0 ? "s" : "ttmp", reg < REG_TTMP0 ? reg : reg - first_ttmp(target), dwords);
     else if (is_inline_integer(reg))
         print_number(out, "", inline_integer(reg));
     else if (is_inline_float(reg))
@@ -179,6 +179,29 @@ static int32_t memory_offset(const Printer *printer) {
     return shares_control ? (int32_t)sign_extend((uint32_t)control, CONTROL_HIGH_SHIFT) : control;
 }
 
+static void print_image_address(const Printer *printer) {
+    uint8_t sizes[ISA_MAX_ADDRESSES];
+    unsigned count = isa_image_address_sizes(printer->target, printer->inst, sizes);
+    for (unsigned index = 0; index < count; index++) {
+        text_puts(printer->out, index ? ", " : count > 1 ? "[" : "");
+        print_register(printer->out, printer->target, isa_image_address(printer->inst, index), sizes[index]);
+    }
+    if (count > 1) text_putc(printer->out, ']');
+}
+
+static void print_destination(const Printer *printer, unsigned slot) {
+    const IsaInst *inst = printer->inst;
+    OperandInfo operand = isa_dst_info(printer->target, inst, slot);
+    operand.dwords -= unwritten_dwords(inst);
+    print_value(printer, inst->dst[slot], operand, inst->modifiers & MOD_DST_HIGH);
+}
+
+static void print_scalar_offset(const Printer *printer) {
+    int32_t offset = memory_offset(printer) / scalar_offset_unit(printer->target);
+    text_printf(printer->out, "%s0x%" PRIx32, offset < 0 ? "-" : "",
+                offset < 0 ? -(uint32_t)offset : (uint32_t)offset);
+}
+
 static void print_operands(const Printer *printer) {
     const IsaInst *inst = printer->inst;
     uint8_t operands[MAX_TEXT_OPERANDS];
@@ -187,11 +210,12 @@ static void print_operands(const Printer *printer) {
     for (unsigned i = 0; i < count; i++) {
         text_puts(printer->out, i ? ", " : " ");
         unsigned dst = operands[i] - TEXT_DST0;
-        if (operands[i] < TEXT_DST0)
+        if (operands[i] == SLOT_ADDRESS && printer->format == FORMAT_MIMG)
+            print_image_address(printer);
+        else if (operands[i] < TEXT_DST0)
             print_source(printer, operands[i]);
         else if (dst < 2)
-            print_value(printer, inst->dst[dst], isa_dst_info(printer->target, inst, dst),
-                        inst->modifiers & MOD_DST_HIGH);
+            print_destination(printer, dst);
         else if (operands[i] == TEXT_CONTROL)
             print_control(printer);
         else if (operands[i] == TEXT_PREFETCH_COUNT)
@@ -199,9 +223,7 @@ static void print_operands(const Printer *printer) {
         else if (operands[i] == TEXT_SCALAR_OFFSET && inst->src[SLOT_OFFSET] != REG_NONE)
             print_source(printer, SLOT_OFFSET);
         else
-            text_printf(printer->out, "%s0x%" PRIx32, memory_offset(printer) < 0 ? "-" : "",
-                        memory_offset(printer) < 0 ? -(uint32_t)memory_offset(printer)
-                                                   : (uint32_t)memory_offset(printer));
+            print_scalar_offset(printer);
     }
 }
 
@@ -228,12 +250,31 @@ static void print_cache_bits(const Printer *printer) {
     }
 }
 
+static void print_image_modifiers(const Printer *printer) {
+    const IsaInst *inst = printer->inst;
+    ImageDim dim = image_dim(inst->control);
+    bool names_dim = !is_before_rdna(printer->target);
+    if (isa_image_info(inst->opcode).kind != IMAGE_KIND_RAY) {
+        text_printf(printer->out, " dmask:0x%x", image_channel_mask(inst->control));
+        if (names_dim) print_name(printer->out, " dim:" DIM_PREFIX, printer->target, NAMES_DIM, dim);
+    }
+    print_flag(printer, inst->modifiers, MOD_UNORM);
+    print_cache_bits(printer);
+    print_flag(printer, inst->modifiers, MOD_R128);
+    print_flag(printer, inst->modifiers, MOD_A16);
+    print_flag(printer, inst->modifiers, MOD_TFE);
+    print_flag(printer, inst->modifiers, MOD_LWE);
+    if (!names_dim && dim_info[dim].has_slices) text_puts(printer->out, " da");
+    print_flag(printer, inst->modifiers, MOD_D16);
+}
+
 static void print_memory_modifiers(const Printer *printer) {
     const IsaInst *inst = printer->inst;
     if (printer->format == FORMAT_MTBUF)
         print_number(printer->out, " format:", inst->control >> CONTROL_HIGH_SHIFT);
     print_flag(printer, inst->modifiers, MOD_IDXEN);
     print_flag(printer, inst->modifiers, MOD_OFFEN);
+    print_flag(printer, inst->modifiers, MOD_ADDR64);
     if (printer->info->flags & OPF_TWO_OFFSETS) {
         print_unless_zero(printer->out, " offset0:", inst->control & 255);
         print_unless_zero(printer->out, " offset1:", inst->control >> 8);
@@ -347,7 +388,9 @@ static const char *suffix(const Printer *printer) {
     if (printer->format < FORMAT_VOP1 || printer->format > FORMAT_VOP3P) return "";
     if (inst->form & FORM_SDWA) return "_sdwa";
     if (inst->form & FORM_DPP) return is_short(printer->format, inst) ? "_dpp" : "_e64_dpp";
-    if (printer->format > FORMAT_VOPC || printer->info->flags & OPF_SHORT_ONLY) return "";
+    if (printer->format > FORMAT_VOPC || printer->info->flags & OPF_SHORT_ONLY ||
+        is_short_lane_access(printer->target, inst->opcode))
+        return "";
     return inst->form & FORM_LONG ? "_e64" : "_e32";
 }
 
@@ -384,10 +427,13 @@ static Printer printer_for(Text *out, const Target *target, const IsaInst *inst,
 }
 
 void isa_print(Text *out, const Target *target, const IsaInst *inst, const char *symbol) {
-    Printer printer = printer_for(out, target, inst, symbol);
+    IsaInst adapted = target_is(target, ON_GFX7) ? isa_for_gfx7(target, inst) : *inst;
+    Printer printer = printer_for(out, target, &adapted, symbol);
     print_mnemonic(&printer);
     print_operands(&printer);
-    if (is_memory_format(printer.format))
+    if (printer.format == FORMAT_MIMG)
+        print_image_modifiers(&printer);
+    else if (is_memory_format(printer.format))
         print_memory_modifiers(&printer);
     else if (printer.format >= FORMAT_VOP1)
         print_vector_modifiers(&printer);

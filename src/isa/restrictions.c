@@ -48,13 +48,9 @@ bool isa_meets_restrictions(const Target *target, const IsaInst *inst) {
     case V_READLANE_B32: return inst->dst[0] != REG_M0 && inst->src[1] != REG_LITERAL;
     case V_WRITELANE_B32: return inst->src[1] != REG_LITERAL;
     case V_S_EXP_F32:
-
     case V_S_LOG_F32:
-
     case V_S_RCP_F32:
-
     case V_S_RSQ_F32:
-
     case V_S_SQRT_F32: return !is_exec(inst->dst[0]);
     // An erratum: these read an inline constant wrongly.
     case V_S_EXP_F16:
@@ -64,7 +60,10 @@ bool isa_meets_restrictions(const Target *target, const IsaInst *inst) {
     case V_S_SQRT_F16: return !is_exec(inst->dst[0]) && !is_inline(inst->src[0]);
     case V_FMA_MIX_F32:
     case V_FMA_MIXLO_F16:
-    case V_FMA_MIXHI_F16: return mix_fits(inst);
+    case V_FMA_MIXHI_F16:
+    case V_MAD_MIX_F32:
+    case V_MAD_MIXLO_F16:
+    case V_MAD_MIXHI_F16: return mix_fits(inst);
     case V_PK_FMAC_F16: return packed_fmac_fits(target, inst);
     case V_DOT2ACC_F32_F16: return !has_needless_literal(inst);
     case V_DOT4C_I32_I8: return is_before_rdna(target) || !(inst->form & FORM_LONG);
@@ -73,6 +72,14 @@ bool isa_meets_restrictions(const Target *target, const IsaInst *inst) {
     case V_CVT_F32_BF8: return !(inst->src_mods[0] & SRC_SEXT);
     case V_CVT_PK_F32_FP8:
     case V_CVT_PK_F32_BF8: return !(inst->src_mods[0] & SRC_SEXT) && inst->src[0] != REG_LITERAL;
+    case V_ACCVGPR_WRITE_B32:
+        return target_has(target, FEATURE_AGPRS) || is_vgpr(inst->src[0]) || is_inline(inst->src[0]);
+    case V_CVT_F32_F16: return generation != GEN_GFX7 || !(inst->form & FORM_LONG) || !is_inline(inst->src[0]);
+    case V_MOVRELD_B32:
+    case V_MOVRELS_B32:
+    case V_MOVRELSD_B32: return generation >= GEN_GFX10 || inst->form <= FORM_LONG;
+    case V_ALIGNBIT_B32:
+    case V_ALIGNBYTE_B32: return generation != GEN_GFX8 || !inst->modifiers;
     case DS_PERMUTE_B32:
     case DS_BPERMUTE_B32: return !(inst->modifiers & MOD_GDS);
     case GLOBAL_ATOMIC_ADD_F32:
@@ -96,10 +103,12 @@ static bool hint_exists(const IsaInst *inst, unsigned cache_bits) {
 
 bool isa_memory_modifiers_exist(const Target *target, const IsaInst *inst, unsigned modifiers) {
     const OpcodeInfo *info = &opcode_info[inst->opcode];
-    if (modifiers & MOD_TFE && (info->flags != OPF_LOADS || info->format != FORMAT_MUBUF || modifiers & MOD_LDS))
-        return false;
+    if (modifiers & (MOD_TFE | MOD_LWE) && (info->flags != OPF_LOADS || modifiers & MOD_LDS)) return false;
+    if (modifiers & MOD_TFE && info->format != FORMAT_MUBUF && info->format != FORMAT_MIMG) return false;
+    if (modifiers & MOD_ADDR64 && modifiers & (MOD_OFFEN | MOD_IDXEN)) return false;
+    if (modifiers && rewrites_address(info)) return false;
     if (modifiers && is_prefetch(info)) return false;
-    if (is_before_rdna(target) && modifiers & MOD_GDS &&
+    if (target_is(target, ON_CDNA) && modifiers & MOD_GDS &&
         (!needs_gds(inst->opcode) || (inst->src[SLOT_ADDRESS] != REG_NONE && inst->src[SLOT_ADDRESS] % 2)))
         return false;
     switch (target->chip->generation) {

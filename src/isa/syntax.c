@@ -6,8 +6,8 @@ static unsigned memory_operands(const Target *target, const IsaInst *inst, uint8
     uint8_t order[] = {SLOT_ADDRESS, SLOT_DATA, SLOT_BASE, SLOT_OFFSET};
     bool has_dst = info->dst[0].class != CLASS_NONE && !(inst->modifiers & MOD_LDS);
     if (is_atomic(info) && info->format != FORMAT_DS)
-        has_dst = inst->dst[0] != REG_NONE && info->format < FORMAT_MUBUF;
-    if (info->format >= FORMAT_MUBUF) SWAP(uint8_t, order[0], order[1]);
+        has_dst = inst->dst[0] != REG_NONE && info->format < FORMAT_MIMG;
+    if (info->format >= FORMAT_MIMG) SWAP(uint8_t, order[0], order[1]);
     if (isa_swaps_data(target, inst->opcode)) SWAP(uint8_t, order[1], order[2]);
     if (info->format == FORMAT_SMEM) order[3] = is_prefetch(info) ? TEXT_PREFETCH_OFFSET : TEXT_SCALAR_OFFSET;
     unsigned count = 0;
@@ -35,16 +35,20 @@ unsigned isa_text_operands(const Target *target, const IsaInst *inst, uint8_t op
     return count;
 }
 
+enum { GFX8_TO_CDNA = ON_BEFORE_GFX10 & ~ON_GFX7, WITH_GLC = ON_ALL & ~(ON_GFX942 | ON_GFX12) };
+
 // Where several names have one value, the first is printed.
 // clang-format off
 static const NamedValue registers[] = {
     {"vcc", REG_VCC + NAMED_PAIR, ON_ALL}, {"vcc_lo", REG_VCC, ON_ALL}, {"vcc_hi", REG_VCC + 1, ON_ALL},
     {"exec", REG_EXEC + NAMED_PAIR, ON_ALL}, {"exec_lo", REG_EXEC, ON_ALL}, {"exec_hi", REG_EXEC + 1, ON_ALL},
     {"m0", REG_M0, ON_ALL}, {"null", REG_NULL, ON_RDNA}, {"off", REG_END, ON_ALL},
-    {"flat_scratch", REG_FLAT_SCRATCH + NAMED_PAIR, ON_BEFORE_GFX10},
-    {"flat_scratch_lo", REG_FLAT_SCRATCH, ON_BEFORE_GFX10}, {"flat_scratch_hi", REG_FLAT_SCRATCH + 1, ON_BEFORE_GFX10},
-    {"xnack_mask", REG_XNACK_MASK + NAMED_PAIR, ON_BEFORE_GFX10},
-    {"xnack_mask_lo", REG_XNACK_MASK, ON_BEFORE_GFX10}, {"xnack_mask_hi", REG_XNACK_MASK + 1, ON_BEFORE_GFX10},
+    {"flat_scratch", REG_XNACK_MASK + NAMED_PAIR, ON_GFX7},
+    {"flat_scratch_lo", REG_XNACK_MASK, ON_GFX7}, {"flat_scratch_hi", REG_XNACK_MASK + 1, ON_GFX7},
+    {"flat_scratch", REG_FLAT_SCRATCH + NAMED_PAIR, GFX8_TO_CDNA},
+    {"flat_scratch_lo", REG_FLAT_SCRATCH, GFX8_TO_CDNA}, {"flat_scratch_hi", REG_FLAT_SCRATCH + 1, GFX8_TO_CDNA},
+    {"xnack_mask", REG_XNACK_MASK + NAMED_PAIR, GFX8_TO_CDNA},
+    {"xnack_mask_lo", REG_XNACK_MASK, GFX8_TO_CDNA}, {"xnack_mask_hi", REG_XNACK_MASK + 1, GFX8_TO_CDNA},
     {"src_shared_base", REG_SHARED_BASE, ON_ALL}, {"src_shared_limit", REG_SHARED_LIMIT, ON_ALL},
     {"src_private_base", REG_PRIVATE_BASE, ON_ALL}, {"src_private_limit", REG_PRIVATE_LIMIT, ON_ALL},
     {"src_scc", REG_SCC, ON_ALL}, {"src_vccz", REG_VCCZ, ON_BEFORE_GFX11}, {"src_execz", REG_EXECZ, ON_BEFORE_GFX11},
@@ -53,10 +57,17 @@ static const NamedValue registers[] = {
     {"scc", REG_SCC, ON_ALL}, {"vccz", REG_VCCZ, ON_BEFORE_GFX11}, {"execz", REG_EXECZ, ON_BEFORE_GFX11},
 };
 static const NamedValue memory_flags[] = {
-    {"glc", MOD_GLC, ON_GFX90A | ON_GFX10 | ON_GFX11}, {"slc", MOD_SLC, ON_GFX90A | ON_GFX10 | ON_GFX11}, {"dlc", MOD_DLC, ON_GFX10 | ON_GFX11},
+    {"glc", MOD_GLC, WITH_GLC}, {"slc", MOD_SLC, WITH_GLC}, {"dlc", MOD_DLC, ON_GFX10 | ON_GFX11},
     {"scc", MOD_SCC, ON_GFX90A}, {"sc0", MOD_GLC, ON_GFX942}, {"nt", MOD_SLC, ON_GFX942}, {"sc1", MOD_SCC, ON_GFX942},
     {"glc", MOD_GLC, ON_GFX942}, // for SMEM
     {"offen", MOD_OFFEN, ON_ALL}, {"idxen", MOD_IDXEN, ON_ALL}, {"gds", MOD_GDS, ON_ALL}, {"tfe", MOD_TFE, ON_ALL}, {"lds", MOD_LDS, ON_ALL},
+    {"addr64", MOD_ADDR64, ON_GFX7}, {"unorm", MOD_UNORM, ON_ALL}, {"lwe", MOD_LWE, ON_ALL}, {"a16", MOD_A16, ON_ALL},
+    {"d16", MOD_D16, ON_ALL}, {"r128", MOD_R128, ON_ALL},
+};
+static const NamedValue dims[] = {
+    {"1D", DIM_1D, ON_RDNA}, {"2D", DIM_2D, ON_RDNA}, {"3D", DIM_3D, ON_RDNA}, {"CUBE", DIM_CUBE, ON_RDNA},
+    {"1D_ARRAY", DIM_1D_ARRAY, ON_RDNA}, {"2D_ARRAY", DIM_2D_ARRAY, ON_RDNA}, {"2D_MSAA", DIM_2D_MSAA, ON_RDNA},
+    {"2D_MSAA_ARRAY", DIM_2D_MSAA_ARRAY, ON_RDNA},
 };
 static const NamedValue load_hints[] = {
     {"TH_LOAD_RT", 0, ON_GFX12}, {"TH_LOAD_NT", 1, ON_GFX12}, {"TH_LOAD_HT", 2, ON_GFX12}, {"TH_LOAD_LU", 3, ON_GFX12},
@@ -83,7 +94,7 @@ static const NamedValue dpp_kinds[] = {
     {"wave_shr:1", DPP_WAVE_SHR, ON_BEFORE_GFX10}, {"wave_ror:1", DPP_WAVE_ROR, ON_BEFORE_GFX10},
     {"row_mirror", DPP_ROW_MIRROR, ON_ALL}, {"row_half_mirror", DPP_ROW_HALF_MIRROR, ON_ALL},
     {"row_bcast:15", DPP_ROW_BCAST15, ON_BEFORE_GFX10}, {"row_bcast:31", DPP_ROW_BCAST31, ON_BEFORE_GFX10},
-    {"row_newbcast", DPP_ROW_SHARE, ON_BEFORE_GFX10}, {"row_share", DPP_ROW_SHARE, ON_RDNA}, {"row_xmask", DPP_ROW_XMASK, ON_RDNA},
+    {"row_newbcast", DPP_ROW_SHARE, ON_CDNA}, {"row_share", DPP_ROW_SHARE, ON_RDNA}, {"row_xmask", DPP_ROW_XMASK, ON_RDNA},
 };
 static const NamedValue sdwa_selects[] = {
     {"BYTE_0", SDWA_BYTE0, ON_BEFORE_GFX11}, {"BYTE_1", SDWA_BYTE1, ON_BEFORE_GFX11}, {"BYTE_2", SDWA_BYTE2, ON_BEFORE_GFX11}, {"BYTE_3", SDWA_BYTE3, ON_BEFORE_GFX11},
@@ -95,7 +106,7 @@ static const NamedValue sdwa_unused[] = {
 static const NamedValue hardware_registers[] = {
     {"HW_REG_MODE", 1, ON_ALL}, {"HW_REG_STATUS", 2, ON_ALL}, {"HW_REG_TRAPSTS", 3, ON_BEFORE_GFX11 | ON_GFX11}, {"HW_REG_HW_ID", 4, ON_BEFORE_GFX10},
     {"HW_REG_GPR_ALLOC", 5, ON_ALL}, {"HW_REG_LDS_ALLOC", 6, ON_ALL}, {"HW_REG_IB_STS", 7, ON_ALL},
-    {"HW_REG_SH_MEM_BASES", 15, ON_BEFORE_GFX11 | ON_GFX11}, {"HW_REG_XCC_ID", 20, ON_GFX942},
+    {"HW_REG_SH_MEM_BASES", 15, ON_SINCE_GFX9 & ~ON_GFX12}, {"HW_REG_XCC_ID", 20, ON_GFX942},
     {"HW_REG_FLAT_SCR_LO", 20, ON_GFX10 | ON_GFX11}, {"HW_REG_FLAT_SCR_HI", 21, ON_GFX10 | ON_GFX11},
     {"HW_REG_HW_ID1", 23, ON_RDNA}, {"HW_REG_HW_ID2", 24, ON_RDNA}, {"HW_REG_IB_STS2", 28, ON_SINCE_GFX11},
     {"HW_REG_SHADER_CYCLES", 29, ON_GFX10 | ON_GFX11},
@@ -106,7 +117,8 @@ static const NamedValue hardware_registers[] = {
     {"HW_REG_WAVE_LDS_ALLOC", 6, ON_GFX12}, {"HW_REG_WAVE_HW_ID1", 23, ON_GFX12}, {"HW_REG_WAVE_HW_ID2", 24, ON_GFX12},
 };
 static const NamedValue messages[] = {
-    {"MSG_INTERRUPT", 1, ON_ALL}, {"MSG_DEALLOC_VGPRS", 3, ON_SINCE_GFX11}, {"MSG_SAVEWAVE", 4, ON_BEFORE_GFX11}, {"MSG_GET_DOORBELL", 10, ON_BEFORE_GFX11},
+    {"MSG_INTERRUPT", 1, ON_ALL}, {"MSG_DEALLOC_VGPRS", 3, ON_SINCE_GFX11}, {"MSG_SAVEWAVE", 4, ON_BEFORE_GFX11 & ~ON_GFX7},
+    {"MSG_GET_DOORBELL", 10, ON_BEFORE_GFX11 & ON_SINCE_GFX9},
     {"MSG_RTN_GET_DOORBELL", 128, ON_SINCE_GFX11}, {"MSG_RTN_GET_DDID", 129, ON_SINCE_GFX11}, {"MSG_RTN_GET_TMA", 130, ON_SINCE_GFX11},
     {"MSG_RTN_GET_REALTIME", 131, ON_SINCE_GFX11}, {"MSG_RTN_SAVE_WAVE", 132, ON_SINCE_GFX11}, {"MSG_RTN_GET_TBA", 133, ON_SINCE_GFX11},
     {"MSG_RTN_GET_SE_AID_ID", 135, ON_GFX12},
@@ -133,6 +145,7 @@ static NameTable name_table(NameSet set) {
     switch (set) {
     case NAMES_REGISTER: return TABLE(registers);
     case NAMES_MEMORY_FLAG: return TABLE(memory_flags);
+    case NAMES_DIM: return TABLE(dims);
     case NAMES_LOAD_HINT: return TABLE(load_hints);
     case NAMES_STORE_HINT: return TABLE(store_hints);
     case NAMES_ATOMIC_HINT: return TABLE(atomic_hints);
@@ -175,6 +188,7 @@ NameSet isa_hint_names(unsigned opcode) {
 
 unsigned isa_counters(const Target *target, unsigned opcode, const Counter **counters) {
     static const Counter waits[][3] = {
+        {{"vmcnt", 0x000f}, {"expcnt", 0x0070}, {"lgkmcnt", 0x0f00}},
         {{"vmcnt", 0xc00f}, {"expcnt", 0x0070}, {"lgkmcnt", 0x0f00}},
         {{"vmcnt", 0xc00f}, {"expcnt", 0x0070}, {"lgkmcnt", 0x3f00}},
         {{"vmcnt", 0xfc00}, {"expcnt", 0x0007}, {"lgkmcnt", 0x03f0}},
@@ -188,7 +202,8 @@ unsigned isa_counters(const Target *target, unsigned opcode, const Counter **cou
         *counters = dependencies;
         return COUNT_OF(dependencies);
     }
-    *counters = waits[is_before_rdna(target) ? 0 : target->chip->generation == GEN_GFX10 ? 1 : 2];
+    *counters =
+        waits[target_is(target, ON_SINCE_GFX9) + target_is(target, ON_RDNA) + target_is(target, ON_SINCE_GFX11)];
     return opcode == S_WAITCNT ? COUNT_OF(waits[0]) : 0;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "isa/encoding.h"
+#include "isa/image.h"
 
 // The operands of the text, in the places of IsaInst.
 typedef enum TextOperand {
@@ -30,6 +31,7 @@ typedef struct NamedValue {
 typedef enum NameSet {
     NAMES_REGISTER, // value: the Reg, plus NAMED_PAIR if the name stands for two dwords
     NAMES_MEMORY_FLAG,
+    NAMES_DIM, // without DIM_PREFIX
     NAMES_LOAD_HINT,
     NAMES_STORE_HINT,
     NAMES_ATOMIC_HINT,
@@ -46,6 +48,17 @@ typedef enum NameSet {
 } NameSet;
 
 enum { NAMED_PAIR = 1 << 10 };
+#define DIM_PREFIX "SQ_RSRC_IMG_"
+
+// gfx7's text counts a scalar load's offset in dwords.
+static inline int32_t scalar_offset_unit(const Target *target) {
+    return target_is(target, ON_GFX7) ? 4 : 1;
+}
+
+// The status dword that MOD_LWE alone adds to a result is no part of the text.
+static inline unsigned unwritten_dwords(const IsaInst *inst) {
+    return opcode_info[inst->opcode].format == FORMAT_MIMG && (inst->modifiers & (MOD_LWE | MOD_TFE)) == MOD_LWE;
+}
 
 // NULL if it has no name.
 const char *isa_value_name(const Target *target, NameSet set, unsigned value);

@@ -4,6 +4,7 @@
 //   - wavec parses its own text, and llvm-mc's spelling of it, to the same words;
 //   - decoding the words gives the instruction back.
 #include "isa/encoding.h"
+#include "isa/image.h"
 #include "isa/parse.h"
 
 #include <setjmp.h>
@@ -53,10 +54,22 @@ static bool parses_to(const Run *run, const Sample *sample, const char *text, si
            has_words(sample, words, encode(run, parsed.insts, words));
 }
 
+static void canonicalize_image(const Target *target, IsaInst *inst) {
+    uint8_t sizes[ISA_MAX_ADDRESSES];
+    unsigned count = isa_image_address_sizes(target, inst, sizes);
+    memset(inst->more_addresses + count - 1, 0, ISA_MAX_ADDRESSES - count);
+    inst->form = count > 1 ? FORM_NSA : 0;
+    inst->src[SLOT_TIED] = REG_NONE;
+    ImageDim dim = dim_info[image_dim(inst->control)].has_slices ? DIM_1D_ARRAY : DIM_1D;
+    if (is_before_rdna(target)) inst->control = image_control(image_channel_mask(inst->control), dim);
+}
+
 // What is left once the equivalent ways to say one thing are folded into the decoder's.
 static IsaInst canonical(const Target *target, IsaInst inst) {
     const OpcodeInfo *info = &opcode_info[inst.opcode];
     Format format = isa_format(target, inst.opcode);
+    if (target_is(target, ON_GFX7)) inst = isa_for_gfx7(target, &inst);
+    if (format == FORMAT_MIMG) canonicalize_image(target, &inst);
     if (format > FORMAT_VOPC || info->flags & OPF_SHORT_ONLY) inst.form &= ~FORM_LONG;
     if (format == FORMAT_SOPK || format == FORMAT_SOPP) inst.control &= 0xffff;
     if (is_atomic(info) && format != FORMAT_DS && inst.dst[0] != REG_NONE) inst.modifiers |= MOD_GLC;
@@ -75,6 +88,7 @@ static bool are_same(const Target *target, const IsaInst *first, const IsaInst *
     IsaInst a = canonical(target, *first), b = canonical(target, *second);
     return a.opcode == b.opcode && a.modifiers == b.modifiers && a.form == b.form && a.control == b.control &&
            a.literal == b.literal && !memcmp(a.src_mods, b.src_mods, sizeof a.src_mods) &&
+           !memcmp(a.more_addresses, b.more_addresses, sizeof a.more_addresses) &&
            !memcmp(a.dst, b.dst, sizeof a.dst) && !memcmp(a.src, b.src, sizeof a.src);
 }
 
@@ -127,9 +141,19 @@ static IsaInst usual_instruction(const Target *target, Opcode opcode, unsigned f
     for (unsigned slot = 0; slot < 2; slot++) inst.dst[slot] = usual_operand(isa_dst_info(target, &inst, slot), 0);
     for (unsigned slot = 0; slot < ISA_MAX_SRCS; slot++) inst.src[slot] = usual_operand(info->src[slot], slot + 1);
     if (info->format >= FORMAT_MUBUF && info->src[SLOT_ADDRESS].class != CLASS_NONE) inst.modifiers = MOD_OFFEN;
-    if (info->format == FORMAT_MUBUF && is_atomic(info)) inst.dst[0] = inst.src[SLOT_DATA];
+    if (info->format >= FORMAT_MIMG && is_atomic(info)) inst.dst[0] = inst.src[SLOT_DATA];
+    if (info->format == FORMAT_MIMG) {
+        for (unsigned i = 0; i < COUNT_OF(inst.more_addresses); i++)
+            inst.more_addresses[i] = (uint8_t)(200 - 9 * i);
+        if (isa_image_info(opcode).kind != IMAGE_KIND_RAY)
+            inst.control = image_control(is_atomic(info) ? 3 : 2, opcode == IMAGE_MSAA_LOAD ? DIM_2D_MSAA : DIM_2D);
+    }
+    if (info->flags & OPF_MATRIX && target_has(target, FEATURE_CDNA1)) {
+        inst.dst[0] += REG_AGPR0 - REG_VGPR0;
+        inst.src[2] += REG_AGPR0 - REG_VGPR0;
+    }
     if (info->format == FORMAT_SCRATCH) inst.src[SLOT_BASE] = REG_NONE;
-    if (form & FORM_DPP16) inst.control = 0xa5000 | (DPP_ROW_SHARE + 3);
+    if (form & FORM_DPP16) inst.control = 0xa5000 | (info->src[0].dwords > 1 ? DPP_ROW_SHARE + 3 : DPP_ROW_SHR + 3);
     if (form & FORM_DPP8) inst.control = 012345670;
     if (form & FORM_SDWA) {
         inst.control = SDWA_WORD1 << SDWA_SRC0_SHIFT;
@@ -194,9 +218,10 @@ static void vary_operands(Run *run, IsaInst usual, bool is_thorough) {
 }
 
 static void vary_modifiers(Run *run, IsaInst usual) {
-    for (unsigned bit = 1; bit <= MOD_LDS; bit *= 2) {
+    for (unsigned bit = 1; bit <= MOD_R128; bit *= 2) {
         IsaInst inst = usual;
         inst.modifiers ^= bit;
+        if (bit == MOD_ADDR64) inst.modifiers &= ~MOD_OFFEN;
         if (bit == MOD_LDS) inst.dst[0] = REG_NONE;
         try(run, inst);
     }
@@ -215,6 +240,23 @@ static void vary_control(Run *run, IsaInst usual) {
     for (size_t i = 0; i < COUNT_OF(controls) && usual.form <= FORM_LONG; i++) {
         usual.control = controls[i];
         try(run, usual);
+    }
+}
+
+// Every dimension with either size of address, and every channel mask with each size of data.
+static void vary_image(Run *run, IsaInst usual) {
+    static const uint16_t data_modifiers[] = {0, MOD_D16, MOD_TFE, MOD_D16 | MOD_TFE | MOD_LWE};
+    for (unsigned variant = 0; variant < 2 * DIM_COUNT; variant++) {
+        IsaInst inst = usual;
+        inst.control = image_control(image_channel_mask(usual.control), variant / 2);
+        inst.modifiers = variant % 2 ? MOD_A16 : 0;
+        try(run, inst);
+    }
+    for (unsigned variant = 0; variant < 16 * COUNT_OF(data_modifiers) && !usual.form; variant++) {
+        IsaInst inst = usual;
+        inst.control = image_control(variant % 16, image_dim(usual.control));
+        inst.modifiers = data_modifiers[variant / 16];
+        try(run, inst);
     }
 }
 
@@ -256,7 +298,7 @@ static bool is_first_of_its_shape(const Target *target, Opcode opcode) {
 
 static void try_opcode(Run *run, Opcode opcode, bool varies) {
     static const uint8_t forms[] = {
-        0, FORM_LONG, FORM_DPP16, FORM_DPP8, FORM_LONG | FORM_DPP16, FORM_LONG | FORM_DPP8, FORM_SDWA};
+        0, FORM_LONG, FORM_DPP16, FORM_DPP8, FORM_LONG | FORM_DPP16, FORM_LONG | FORM_DPP8, FORM_SDWA, FORM_NSA};
     bool is_thorough = varies && is_first_of_its_shape(&run->target, opcode);
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         if (forms[i] & FORM_LONG && isa_format(&run->target, opcode) > FORMAT_VOPC) continue;
@@ -266,7 +308,8 @@ static void try_opcode(Run *run, Opcode opcode, bool varies) {
             run->faults += !forms[i];
             continue;
         }
-        if (!varies || (!is_thorough && opcode_info[opcode].format == FORMAT_VOPC)) continue;
+        if (!varies) continue;
+        if (opcode_info[opcode].format == FORMAT_MIMG) vary_image(run, usual);
         vary_operands(run, usual, is_thorough && forms[i] <= FORM_LONG);
         vary_modifiers(run, usual);
         vary_control(run, usual);
@@ -412,8 +455,17 @@ static void every_chip_has_its_opcodes(void **state) {
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        ON_CHIP("gfx90a"),  ON_CHIP("gfx950"),  ON_CHIP("gfx1030"),
-        ON_CHIP("gfx1100"), ON_CHIP("gfx1201"), cmocka_unit_test(every_chip_has_its_opcodes),
+        ON_CHIP("gfx700"),
+        ON_CHIP("gfx803"),
+        ON_CHIP("gfx900"),
+        ON_CHIP("gfx908"),
+        ON_CHIP("gfx90a"),
+        ON_CHIP("gfx942"),
+        ON_CHIP("gfx950"),
+        ON_CHIP("gfx1030"),
+        ON_CHIP("gfx1100"),
+        ON_CHIP("gfx1201"),
+        cmocka_unit_test(every_chip_has_its_opcodes),
     };
     if (argc > 1) cmocka_set_test_filter(argv[1]);
     return cmocka_run_group_tests(tests, NULL, NULL);
