@@ -184,10 +184,10 @@ static MInst *fold_lane_move(Peephole *peephole, MInst *user) {
     if (!(info->flags & OPF_DPP) || user->flags & MI_TIED || user->def_count != 1 ||
         info->dst[0].class != CLASS_VGPR)
         return NULL;
-    // Before gfx11 only the short encodings have a DPP form, and they have no room for a mask, a clamp or a third
+    // Where only the short encodings have a DPP form, they have no room for a mask, a clamp or a third
     // source.
     const Target *target = peephole->function->target;
-    bool must_be_short = target->chip->generation < GEN_GFX11;
+    bool must_be_short = !target_has(target, FEATURE_LONG_DPP);
     if (info->format == FORMAT_VOP3P || (must_be_short && (isa_format(target, user->opcode) > FORMAT_VOP2 ||
                                                            user->modifiers || user->src_count > 2)))
         return NULL;

@@ -78,7 +78,8 @@ static Inst *combine_logic(Combiner *combiner, Inst *inst) {
     if (inst->op == OP_AND && inst->type != TYPE_I1) return combine_known_bits(combiner, inst);
     Inst *(*rule)(Combiner *, Inst *, Inst *) = inst->op == OP_AND ? combine_range_test : combine_funnel;
     result = rule(combiner, a, b);
-    return result ? result : rule(combiner, b, a);
+    if (!result) result = rule(combiner, b, a);
+    return result ? result : combine_known_bits(combiner, inst);
 }
 
 static Op extreme_op(Predicate predicate) {
@@ -97,6 +98,27 @@ static bool is_same_bound(Predicate predicate, const Inst *bound, const Inst *ot
            (bound->imm ^ other->imm) >> (width - 1) == 0;
 }
 
+// (x & bit) == 0 ? 0 : c needs no comparison: the bit moves to where c has its one, or spreads into a mask.
+static Inst *combine_bit_choice(Combiner *combiner, Inst *inst) {
+    const Inst *test = inst->args[0], *masked = test->args[0];
+    bool is_equal = test->from.predicate == ICMP_EQ;
+    Inst *if_set = inst->args[is_equal ? 2 : 1];
+    if (!fold_has_const(masked, OP_AND, TYPE_I32) || !is_power_of_two(masked->args[1]->imm) ||
+        !ir_is_const(test->args[1], 0) || !ir_is_const(inst->args[is_equal ? 1 : 2], 0) || if_set->op != OP_CONST)
+        return NULL;
+    Builder *builder = &combiner->builder;
+    unsigned from = trailing_zeros(masked->args[1]->imm), to = trailing_zeros(if_set->imm);
+    Inst *moved = masked->args[0];
+    if (is_power_of_two(if_set->imm)) {
+        moved = build_with_const(builder, to > from ? OP_SHL : OP_LSHR, TYPE_I32, moved,
+                                 to > from ? to - from : from - to);
+    } else {
+        moved = build_with_const(builder, OP_ASHR, TYPE_I32,
+                                 build_with_const(builder, OP_SHL, TYPE_I32, moved, 31 - from), 31);
+    }
+    return fold_into(inst, OP_AND, moved, if_set);
+}
+
 static Inst *combine_select(Combiner *combiner, Inst *inst) {
     Inst *test = inst->args[0], *if_true = inst->args[1], *if_false = inst->args[2];
     Type type = inst->type;
@@ -111,7 +133,7 @@ static Inst *combine_select(Combiner *combiner, Inst *inst) {
     Inst *a = test->args[0], *b = test->args[1];
     if (predicate <= ICMP_NE) {
         bool is_moot = (if_true == a && if_false == b) || (if_true == b && if_false == a);
-        return !is_moot ? NULL : predicate == ICMP_EQ ? if_false : if_true;
+        return !is_moot ? combine_bit_choice(combiner, inst) : predicate == ICMP_EQ ? if_false : if_true;
     }
     if (if_true == a && is_same_bound(predicate, b, if_false))
         return fold_into(inst, extreme_op(predicate), a, if_false);
@@ -155,9 +177,23 @@ static Inst *combine_extended_compare(Combiner *combiner, Inst *inst) {
     return compare_instead(inst, a->args[0], fits ? ir_const(combiner->function, TYPE_I32, b->imm) : b->args[0]);
 }
 
+// A widened flag equals a value of one bit if the flag equals that bit.
+static Inst *combine_flag_equality(Combiner *combiner, Inst *inst) {
+    for (uint32_t i = 0; i < 2; i++) {
+        Inst *flag = inst->args[i], *bit = inst->args[1 - i];
+        if (!extends_flag(flag, OP_ZEXT) || !known_to_fit(combiner->bits, bit, type_bits(bit->type), 1)) continue;
+        Predicate test = inst->from.predicate;
+        return fold_into(
+            inst, OP_XOR, flag->args[0],
+            build_compare(&combiner->builder, test, bit->type, bit, ir_const(combiner->function, bit->type, 0)));
+    }
+    return NULL;
+}
+
 static Inst *combine_compare(Combiner *combiner, Inst *inst) {
     if (!fold_is_small_scalar(inst->from.type)) return NULL;
     Inst *a = inst->args[0], *result = combine_known_bits(combiner, inst);
+    if (!result && inst->from.predicate <= ICMP_NE) result = combine_flag_equality(combiner, inst);
     if (result) return result;
     if (inst->from.predicate <= ICMP_NE && ir_is_const(inst->args[1], 0) && fold_has_const(a, OP_LSHR, a->type)) {
         bool is_equal = inst->from.predicate == ICMP_EQ;

@@ -55,6 +55,23 @@ static Inst *drop_low_term(Combiner *combiner, Inst *shift, unsigned width) {
     return NULL;
 }
 
+// (x & a) | (x & b) is one mask, and an XOR of values that share no bit is an OR.
+static Inst *combine_union(Combiner *combiner, Inst *inst, uint64_t mask) {
+    Inst *a = inst->args[0], *b = inst->args[1];
+    if (fold_has_const(a, OP_AND, inst->type) && fold_has_const(b, OP_AND, inst->type) &&
+        a->args[0] == b->args[0]) {
+        uint64_t first = a->args[1]->imm, second = b->args[1]->imm;
+        return fold_into(
+            inst, OP_AND, a->args[0],
+            ir_const(combiner->function, inst->type, inst->op == OP_OR ? first | second : first ^ second));
+    }
+    if (inst->op == OP_OR || ~known_bits(combiner->bits, b).zeros & ~known_bits(combiner->bits, a).zeros & mask)
+        return NULL;
+    inst->op = OP_OR;
+    inst->flags = FLAG_DISJOINT;
+    return inst;
+}
+
 Inst *combine_known_bits(Combiner *combiner, Inst *inst) {
     if (inst->op == OP_ICMP) return combine_compare(combiner, inst);
     if (!fold_is_small_scalar(inst->type) || inst->type == TYPE_I1) return NULL;
@@ -62,6 +79,8 @@ Inst *combine_known_bits(Combiner *combiner, Inst *inst) {
     Inst *a = inst->args[0], *b = inst->args[1];
     switch (inst->op) {
     case OP_AND: return combine_and(combiner, inst, low_mask(width));
+    case OP_OR:
+    case OP_XOR: return combine_union(combiner, inst, low_mask(width));
     case OP_ASHR:
         if (!known_to_fit(combiner->bits, a, width, width - 1)) return drop_low_term(combiner, inst, width);
         inst->op = OP_LSHR;
@@ -87,25 +106,35 @@ static Inst *combine_part(Combiner *combiner, Inst *inst) {
     return build_binary(builder, whole->op, TYPE_I32, a, build_unary(builder, OP_PART, TYPE_I32, whole->args[1]));
 }
 
-static bool is_private_offset(const Combiner *combiner, const Inst *value, Op op, const Inst *user) {
-    return fold_has_const(value, op, TYPE_I32) && value->block == user->block && has_one_use(combiner, value);
+// Whether it is x `op` constant, and taking it apart leaves no more to compute: it has no other use, or has
+// siblings that will share what is computed from x.
+static bool is_movable_offset(const Combiner *combiner, const Inst *value, Op op, const Inst *user) {
+    enum { FEWEST_SIBLINGS = 4 };
+    bool is_sum = op == OP_ADD && value->op == OP_OR && value->flags & FLAG_DISJOINT;
+    if (!fold_has_const(value, is_sum ? OP_OR : op, TYPE_I32) || value->block->loop != user->block->loop)
+        return false;
+    const Inst *base = value->args[0];
+    return has_one_use(combiner, value) || value->id >= combiner->counted ||
+           (user->op != OP_SHL && base->id < combiner->counted && combiner->uses[base->id] >= FEWEST_SIBLINGS);
 }
 
 // The constant of (x + c) << k goes last, so that values which differ in it alone share the shift.
 static Inst *shift_before_offset(Combiner *combiner, Inst *shift) {
     Inst *offset = shift->args[0];
     Op op = offset->op == OP_OR ? OP_OR : OP_ADD;
-    if (!fold_has_const(shift, OP_SHL, TYPE_I32) || !is_private_offset(combiner, offset, op, shift)) return NULL;
+    if (!fold_has_const(shift, OP_SHL, TYPE_I32) || !is_movable_offset(combiner, offset, op, shift)) return NULL;
     Inst *shifted = build_binary(&combiner->builder, OP_SHL, TYPE_I32, offset->args[0], shift->args[1]);
     uint32_t constant = (uint32_t)offset->args[1]->imm << (shift->args[1]->imm & 31);
-    return fold_into(shift, op, shifted, ir_const(combiner->function, TYPE_I32, constant));
+    fold_into(shift, op, shifted, ir_const(combiner->function, TYPE_I32, constant));
+    shift->flags = offset->flags & FLAG_DISJOINT;
+    return shift;
 }
 
 // Likewise the constant of (x + c) + y.
 static Inst *join_before_offset(Combiner *combiner, Inst *inst) {
     for (uint32_t i = 0; i < 2 && inst->type == TYPE_I32; i++) {
         Inst *offset = inst->args[i], *other = inst->args[1 - i];
-        if (!is_private_offset(combiner, offset, inst->op, inst) || other->op == OP_CONST) continue;
+        if (other->op == OP_CONST || !is_movable_offset(combiner, offset, inst->op, inst)) continue;
         Inst *joined = build_binary(&combiner->builder, inst->op, TYPE_I32, offset->args[0], other);
         return fold_into(inst, inst->op, joined, offset->args[1]);
     }

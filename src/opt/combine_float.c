@@ -31,7 +31,14 @@ static Inst *negation(Combiner *combiner, Inst *value) {
 }
 
 static Inst *combine_division(Combiner *combiner, Inst *inst) {
-    const Inst *divisor = inst->args[1];
+    enum { ONE_ULP = 2 };
+    Inst *divisor = inst->args[1];
+    // An approximate quotient has no use for the last bit of a root.
+    if (inst->flags & FLAG_AFN && fold_is(divisor, OP_SQRT, TYPE_F32) && divisor->imm < ONE_ULP &&
+        has_one_use(combiner, divisor)) {
+        inst->args[1] = build(&combiner->builder, OP_SQRT, TYPE_F32, divisor->flags, ONE_ULP, divisor->args, 1);
+        return inst;
+    }
     FloatFormat format = format_of(inst->type);
     if (divisor->op != OP_CONST || !is_normal(format, divisor->imm)) return NULL;
     if (divisor->imm & low_mask(format.fraction_bits) && !(inst->flags & FLAG_ARCP)) return NULL;

@@ -61,11 +61,42 @@ static void apply_tests(Simplifier *simplifier, Inst *inst) {
     }
 }
 
+// Whether the edge from `pred` into `join` is reached by this side of the branch that ends the join's dominator.
+static bool follows_side(const Block *join, const Block *pred, uint32_t side) {
+    const Block *arm = join->idom->succs.items[side];
+    return pred == join->idom ? arm == join : arm->preds.count == 1 && ir_dominates(arm, pred);
+}
+
+// A choice by the condition that has already picked a phi's argument becomes part of that phi.
+static Inst *choose_by_phi(Function *function, const Inst *select) {
+    for (uint32_t side = 0; side < 2; side++) {
+        const Inst *phi = select->args[1 + side];
+        Inst *other = select->args[2 - side];
+        if (phi->op != OP_PHI || phi->arg_count != 2 || phi->type != select->type) continue;
+        Block *join = phi->block;
+        const Inst *branch = join->idom->last;
+        if (branch->op != OP_BRANCH || branch->args[0] != select->args[0] ||
+            join->preds.items[0] == join->preds.items[1] ||
+            (other->block && !ir_dominates(other->block, join->idom)))
+            continue;
+        uint32_t index = follows_side(join, join->preds.items[1], side);
+        if (!follows_side(join, join->preds.items[index], side) ||
+            !follows_side(join, join->preds.items[!index], !side))
+            continue;
+        Inst *merged = ir_new_phi(function, join, phi->type);
+        merged->args[index] = phi->args[index];
+        merged->args[!index] = other;
+        return merged;
+    }
+    return NULL;
+}
+
 static Inst *simplified(Combiner *combiner, Inst *inst) {
     Function *function = combiner->function;
     for (unsigned round = 0; round < MAX_REWRITES; round++) {
         Inst *value = fold(function, inst);
         if (!value) value = function->is_legal ? combine_legal(combiner, inst) : combine_generic(combiner, inst);
+        if (!value && inst->op == OP_SELECT) value = choose_by_phi(function, inst);
         if (!value) break;
         if (value != inst) return value;
     }

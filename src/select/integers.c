@@ -130,23 +130,22 @@ static Operand multiply_64(Selector *selector, Bank bank, const Inst *product, O
     return make_pair(selector, bank, operand_part(result, 0, 1), high);
 }
 
-// Whether its dwords can be computed straight into a pair of registers.
-static bool is_pair_at_no_cost(const Inst *value) {
+// Roughly the moves that it takes to have the value in a pair of registers.
+static unsigned cost_as_pair(const Selector *selector, const Inst *value) {
+    if (value->op == OP_CONST) return fits_signed((int64_t)value->imm, 5) ? 0 : 2;
+    unsigned moves = 0;
     for (uint32_t i = 0; value->op == OP_COLLECT && i < value->arg_count; i++)
-        if (value->args[i]->op != OP_SELECT && value->args[i]->op != OP_PHI &&
-            value->args[i]->op != OP_MACHINE_LANES)
-            return false;
-    return true;
+        moves += !value->args[i]->block || value->args[i]->op == OP_PART;
+    return use_count(selector, value) > 2 ? 0 : moves;
 }
 
-// One instruction adds pairs and shifts one by up to four bits. It does not pay to put a pair together for it.
+// One instruction adds pairs and shifts one by up to four bits. A carry chain takes two, and wait states between
+// them.
 static Operand add_vector_pairs(Selector *selector, const Inst *a, const Inst *b) {
-    enum { LONGEST_SHIFT = 4 };
+    enum { LONGEST_SHIFT = 4, MOST_MOVES = 1 };
     if (b->op == OP_SHL && b->args[1]->op == OP_CONST) SWAP(const Inst *, a, b);
     bool shifts = a->op == OP_SHL && a->args[1]->op == OP_CONST && a->args[1]->imm <= LONGEST_SHIFT;
-    bool is_whole =
-        is_pair_at_no_cost(a) && is_pair_at_no_cost(b) && (b->op != OP_CONST || fits_signed((int64_t)b->imm, 5));
-    if (!shifts && !is_whole) return NO_OPERAND;
+    if (!shifts && cost_as_pair(selector, a) + cost_as_pair(selector, b) > MOST_MOVES) return NO_OPERAND;
     Operand shifted = operand_of(selector, shifts ? a->args[0] : a),
             amount = operand_imm(shifts ? (uint32_t)a->args[1]->imm : 0);
     return COMPUTE(selector, V_LSHL_ADD_U64, shifted, amount, operand_of(selector, b));
