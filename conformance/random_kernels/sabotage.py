@@ -1,7 +1,7 @@
-"""Prove the simulator's checks: take one wait or nop out of wavec's assembly at random, and see the case fail.
+"""Prove the simulator's checks: take one wait, nop or copy out of wavec's assembly at random, and see the case fail.
 
-Some are not needed on the path that a launch takes, or are more careful than the manuals ask, so the run prints how
-many were noticed, and passes if some of each kind were. Only CDNA needs many nops.
+A line that the launch never reaches does not count. Others guard only a path that the launch does not take, or copy a
+value that it does not use, so the run passes if most of each kind are noticed. Only CDNA needs many nops.
 The programs are in $WAVEC_BIN (default build/bin).
 """
 
@@ -13,6 +13,7 @@ import random
 import re
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..cases import Module, wavec_command
@@ -22,7 +23,12 @@ from .__main__ import seed_range
 from .suite import generate, write_case
 
 PROFILE = "matrix"  # It has the most hazards.
-KINDS = {"waits": r"s_waitcnt |s_wait_(load|ds|km)cnt", "nops": r"[sv]_nop\b"}
+KINDS = {
+    "waits": r"s_waitcnt |s_wait_(load|ds|km)cnt",
+    "nops": r"[sv]_nop\b",
+    "copies": r"(s_mov_b\d+|v_mov_b\d+_e32) [sv][^,]+, [sv][\d[]",
+}
+CONTEXT_LINES = 4
 
 
 def passes(module: Module, lines: list[str]) -> bool:
@@ -38,6 +44,15 @@ def passes(module: Module, lines: list[str]) -> bool:
     return True
 
 
+def take_out(module: Module, lines: list[str], places: list[int]) -> Iterator[tuple[int, bool]]:
+    """Each of the places that the launch reaches, and whether the case fails without its line."""
+    for i in places:
+        if not passes(module, lines[:i] + lines[i + 1 :]):
+            yield i, True
+        elif not passes(module, [*lines[:i], "s_trap 2", *lines[i + 1 :]]):
+            yield i, False
+
+
 def sabotage(mcpu: str, seed: int, tries: int, verbose: bool) -> list[tuple[str, bool]]:
     """The kind of each line that was taken out, and whether that was noticed."""
     outcomes = []
@@ -49,10 +64,11 @@ def sabotage(mcpu: str, seed: int, tries: int, verbose: bool) -> list[tuple[str,
             raise ToolError(f"{mcpu}/{PROFILE}-{seed} fails as it is")
         for kind, pattern in KINDS.items():
             found = [i for i, line in enumerate(lines) if re.match(pattern, line.strip())]
-            for i in random.Random(seed).sample(found, min(tries, len(found))):
-                outcomes.append((kind, not passes(module, lines[:i] + lines[i + 1 :])))
-                if verbose and not outcomes[-1][1]:
-                    say(f"unnoticed: {mcpu}/{PROFILE}-{seed}, line {i + 1}: {lines[i].strip()}")
+            for i, is_noticed in take_out(module, lines, random.Random(seed).sample(found, min(tries, len(found)))):
+                outcomes.append((kind, is_noticed))
+                if verbose and not is_noticed:
+                    context = [*lines[i - CONTEXT_LINES : i], f"-{lines[i]}", *lines[i + 1 : i + 3]]
+                    say("\n".join([f"unnoticed: {mcpu}/{PROFILE}-{seed}, line {i + 1}", *context]))
     return outcomes
 
 
@@ -61,7 +77,7 @@ def main() -> int:
     parser.add_argument("--seeds", required=True, type=seed_range, metavar="A-B", help="inclusive")
     parser.add_argument("--mcpu", nargs="+", default=["gfx1100"])
     parser.add_argument("--tries", type=int, default=4, help="of each kind, in each kernel (default: %(default)s)")
-    parser.add_argument("-v", "--verbose", action="store_true", help="list what goes unnoticed")
+    parser.add_argument("-v", "--verbose", action="store_true", help="show what goes unnoticed")
     args = parser.parse_args()
     items = list(itertools.product(args.mcpu, args.seeds))
     try:
@@ -72,7 +88,7 @@ def main() -> int:
     for kind in KINDS:
         noticed = [was_noticed for outcomes in runs for own, was_noticed in outcomes if own == kind]
         say(f"{kind} taken out: {len(noticed)}, noticed: {sum(noticed)}")
-        is_proven &= any(noticed)
+        is_proven &= 2 * sum(noticed) > len(noticed)
     return int(not is_proven)
 
 
