@@ -13,11 +13,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from .clang import Toolchain, add_suite_arguments, wave_size
+from .clang import Toolchain, add_suite_arguments, has_images, wave_size
 from .commands import ToolError, debian_package, in_parallel, say, write_atomically
 
 DRIVERS = Path(__file__).resolve().parent / "drivers"
 
+# These are also built with buffers in place of images, which every chip can take.
 DARKTABLE = [
     "atrous",
     "basic",
@@ -40,7 +41,11 @@ DARKTABLE = [
     "nlmeans",
     "retouch",
 ]
-DARKTABLE_WITH_IMAGES = ("basecurve", "sharpen")
+DARKTABLE_WITH_IMAGES = [
+    *DARKTABLE,
+    *("basecurve", "basicadj", "bloom", "blurs", "bspline", "colorspaces", "demosaic_other", "dwt"),
+    *("guided_filter", "hazeremoval", "highpass", "negadoctor", "rgbcurve", "rgblevels", "sharpen", "soften"),
+]
 # name -> (source file, words in a digest)
 HASHCAT = {
     "md5": ("m00000_a3-optimized", 4),
@@ -155,7 +160,7 @@ def rocrand(engine: str, tools: Toolchain) -> str:
 def modules(mcpu: str) -> Iterator[Module]:
     for name in DARKTABLE:
         yield Module(f"darktable-{name}", ("darktable",), partial(darktable, name, False))
-    if wave_size(mcpu) == 32:  # on gfx942, llc silently drops the sampling functions
+    if has_images(mcpu):
         for name in DARKTABLE_WITH_IMAGES:
             yield Module(f"darktable-images-{name}", ("darktable",), partial(darktable, name, True))
     for name, (file, digest_words) in HASHCAT.items():

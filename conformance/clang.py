@@ -26,6 +26,10 @@ def wave_size(mcpu: str) -> int:
     return 32 if mcpu.startswith("gfx1") else 64
 
 
+def has_images(mcpu: str) -> bool:
+    return mcpu not in ("gfx942", "gfx950")
+
+
 @dataclass(frozen=True)
 class Toolchain:
     mcpu: str

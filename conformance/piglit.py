@@ -25,10 +25,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .clang import Toolchain, add_suite_arguments
+from .clang import Toolchain, add_suite_arguments, has_images
 from .commands import ToolError, debian_package, in_parallel, say, write_atomically
 from .piglit_errata import correct_launch, correct_source
-from .piglit_format import Argument, Section, SkipError, find_programs, parse_argument, parse_program
+from .piglit_format import Argument, Section, SkipError, find_programs, image_size, parse_argument, parse_program
 
 MAX_GROUP_SIZE = 256  # clang's limit for an OpenCL kernel without reqd_work_group_size
 
@@ -78,6 +78,24 @@ def geometry(keys: dict[str, str]) -> dict[str, Any]:
     return result
 
 
+def describe_sampler(properties: dict[str, str]) -> dict[str, Any]:
+    return {
+        "type": "sampler",
+        "normalized": properties["normalized_coords"] in ("1", "true"),
+        "address": properties["addressing_mode"],
+        "filter": properties["filter_mode"],
+    }
+
+
+def describe_image(properties: dict[str, str]) -> dict[str, Any]:
+    return {
+        "shape": properties["image_type"],
+        "size": image_size(properties),
+        "order": properties["image_channel_order"],
+        "normalized": "norm" in properties["image_channel_data_type"],
+    }
+
+
 def convert_argument(
     given: Argument | None, wanted: Argument | None, space: int, stem: str, files: dict[str, bytes]
 ) -> dict[str, Any]:
@@ -85,6 +103,8 @@ def convert_argument(
     arg = wanted or given
     if arg is None:
         raise SkipError("an argument has no value")
+    if arg.type == "sampler":
+        return describe_sampler(arg.properties)
     if not arg.is_buffer:
         assert arg.data is not None
         if arg.width == 1 and arg.type[0] != "f":
@@ -95,6 +115,8 @@ def convert_argument(
     if arg.data is None:
         return {"type": "ptr", "value": 0}
     entry: dict[str, Any] = {"type": arg.type, "count": arg.count}
+    if arg.properties:
+        entry["image"] = describe_image(arg.properties)
     if given and given.data:
         if given.size != arg.size:
             raise ValueError(f"{stem}: input and output sizes differ")
@@ -137,8 +159,8 @@ def build(name: str, path: Path, out: Path, tools: Toolchain) -> Result:
     config, tests, source = parse_program(path)
     source = correct_source(name, source)
     folder = out / name
-    if config.keys.get("need_image_support") or re.search(r"\b(image[23]d_t|sampler_t)\s+\w", source):
-        return Result(name, "skipped", skipped=["image or sampler"] * len(tests))
+    if config.keys.get("need_image_support") and not has_images(tools.mcpu):
+        return Result(name, "skipped", skipped=["the chip has no images"] * len(tests))
     cached = (folder / "kernel.ll").exists()
     result = Result(name, "cached" if cached else "built")
     version = "2.0" if int(config.keys.get("clc_version_min", 10)) >= 20 else "1.2"

@@ -24,10 +24,11 @@ TYPES = {
     "double": ("f64", "d"),
 }
 ARGUMENT = re.compile(
-    r"(?P<index>\d+)\s+(?P<buffer>buffer\s+)?(?P<type>[a-z]+)(?P<width>\d*)"
+    r"(?P<index>\d+)\s+(?P<buffer>(?:buffer|image)\s+)?(?P<type>[a-z]+)(?P<width>\d*)"
     r"(?:\[(?P<length>\d+)\])?\s+(?P<values>.*?)"
     r"(?:\s+tolerance\s+(?P<tolerance>\S+)(?P<ulp>\s+ulp)?)?"
 )
+PROPERTY = re.compile(r"\s(image_\w+|normalized_coords|addressing_mode|filter_mode)\s+(\w+)")
 
 
 class SkipError(Exception):
@@ -52,6 +53,7 @@ class Argument:
     data: bytes | None  # None for NULL
     tolerance: float
     in_ulp: bool
+    properties: dict[str, str]  # of an image or a sampler, in lower case
 
 
 def find_programs(root: Path) -> dict[str, Path]:
@@ -107,14 +109,21 @@ def pack_scalar(word: str, code: str) -> bytes:
     return (number % (1 << 8 * size)).to_bytes(size, "little")
 
 
+def image_size(properties: dict[str, str]) -> list[int]:
+    return [int(properties[key]) for key in ("image_width", "image_height", "image_depth") if key in properties]
+
+
 def parse_argument(text: str) -> Argument:
-    if re.match(r"\d+\s+(image|sampler)", text):
-        raise SkipError("image or sampler")
+    properties = {key: value.lower() for key, value in PROPERTY.findall(text)}
+    text = PROPERTY.sub("", text).strip()
+    if sampler := re.fullmatch(r"(\d+)\s+sampler", text):
+        return Argument(int(sampler[1]), False, "sampler", 0, 0, 0, None, 0, False, properties)
     match = ARGUMENT.fullmatch(text)
     if not match or match["type"] not in TYPES:
         raise ValueError(f"bad argument: {text[:60]}")
     case_type, code = TYPES[match["type"]]
     width, length = int(match["width"] or 1), int(match["length"] or 1)
+    length *= math.prod(image_size(properties))
     scalar_size = struct.calcsize("<" + code)
     words = match["values"].split()
     data = None
@@ -138,4 +147,5 @@ def parse_argument(text: str) -> Argument:
         data,
         float(match["tolerance"] or 0),
         bool(match["ulp"]),
+        properties,
     )

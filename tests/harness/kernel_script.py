@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from . import values
+from . import textures, values
 from .host import run_on_host
-from .launch import Argument, Launch, Local, simulate, write_launch_file
+from .launch import Argument, Launch, Local, image, sampler, simulate, write_launch_file
 from .toolchain import TARGET_SUFFIXES, NotForTargetError, TestError, Toolchain
 from .values import Array
 
@@ -62,7 +62,7 @@ class KernelTest:
         self.text = source.read_text(errors="replace")
         self.chip, _, suffix = target.partition("-")
         self.target_flags = TARGET_SUFFIXES[suffix]
-        self.wave_size = 64 if suffix == "wave64" or self.chip.startswith("gfx9") else 32
+        self.wave_size = 64 if suffix == "wave64" or not self.chip.startswith("gfx1") else 32
         self.extra_flags: tuple[str, ...] = ()
         self.compiled: dict[tuple[str, ...], list[Path]] = {}
         self.outcomes: list[Outcome] = []
@@ -81,6 +81,10 @@ class KernelTest:
 
     def only(self, *prefixes: str, wave_size: int | None = None) -> None:
         if not self.chip.startswith(prefixes or "gfx") or wave_size not in (None, self.wave_size):
+            raise NotForTargetError
+
+    def not_on(self, *prefixes: str) -> None:
+        if self.chip.startswith(prefixes):
             raise NotForTargetError
 
     def launch(self, kernel: str, *arguments: Argument, groups: Any = 1, size: Any = 64, **extras: Any) -> None:
@@ -107,14 +111,18 @@ class KernelTest:
         """What a script sees."""
         return {
             **values.TYPES,
-            **{call.__name__: call for call in (self.flags, self.only, self.launch, self.expect, self.results)},
+            **{call.__name__: call for call in (self.flags, self.only, self.not_on)},
+            **{call.__name__: call for call in (self.launch, self.expect, self.results)},
             **{name: getattr(np, name) for name in ("arange", "array", "full", "where", "zeros")},
             **{call.__name__: call for call in (values.edges, values.wrap, values.to_bf16, values.from_bf16)},
+            **{call.__name__: call for call in textures.REFERENCES},
             "np": np,
             "chip": self.chip,
             "wave_size": self.wave_size,
             "host": HOST,
             "local": Local,
+            "image": image,
+            "sampler": sampler,
             "random": partial(values.random, np.random.default_rng(0)),
         }
 

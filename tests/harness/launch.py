@@ -18,7 +18,28 @@ class Local:
     size: int
 
 
-Argument = Array | np.generic | bytes | Local
+class Image(np.ndarray[Any, Any]):
+    """A buffer that the kernel gets as an image."""
+
+    keys: dict[str, Any]  # of "image" in the launch file
+
+
+def image(texels: Array, size: Any, **keys: Any) -> Image:
+    result = np.array(texels).view(Image)
+    result.keys = {"size": np.atleast_1d(size).tolist(), **keys}
+    return result
+
+
+@dataclass(frozen=True)
+class Sampler:
+    keys: dict[str, Any]  # of the argument in the launch file
+
+
+def sampler(**keys: Any) -> Sampler:
+    return Sampler(keys)
+
+
+Argument = Array | np.generic | bytes | Local | Sampler
 
 
 @dataclass(frozen=True)
@@ -39,7 +60,11 @@ class Launch:
 def describe_argument(argument: Argument, path: Path) -> dict[str, Any]:
     if isinstance(argument, np.ndarray):
         path.write_bytes(argument.tobytes())
-        return {"type": TYPE_NAMES[argument.dtype], "count": argument.size, "input": path.name}
+        buffer = {"type": TYPE_NAMES[argument.dtype], "count": argument.size, "input": path.name}
+        # numpy keeps the class, but not the keys, for what is computed from an image.
+        return buffer | {"image": argument.keys} if hasattr(argument, "keys") else buffer
+    if isinstance(argument, Sampler):
+        return {"type": "sampler", **argument.keys}
     if isinstance(argument, np.generic | bytes):
         # JSON has no NaN or infinity, and not every reader takes 64-bit integers.
         return {"type": "bytes", "hex": (argument.tobytes() if isinstance(argument, np.generic) else argument).hex()}
