@@ -21,20 +21,36 @@ typedef struct Transfer {
     uint32_t result[4][MAX_LANES];
 } Transfer;
 
+// M0 has the base of the wave's part of the global data share above its size.
+static uint8_t *bytes_in_gds(Wave *wave, int lane, uint64_t address, unsigned size) {
+    const uint32_t m0 = wave->sgprs[REG_M0];
+    if (address + size > (m0 & 0xffff))
+        fault(wave, lane, "access to the global data share beyond the size of %u in M0", m0 & 0xffff);
+    return gds_bytes(wave, lane, (m0 >> 16) + address, size);
+}
+
+// Before gfx9, M0 limits the address, and the hardware drops its low bits.
+static void check_old_lds_rules(Wave *wave, int lane, uint64_t address, unsigned size) {
+    const uint32_t limit = bit_field(wave->sgprs[REG_M0], 0, 17), alignment = size > 8 ? 16 : size;
+    if (address + size > limit) fault(wave, lane, "access to LDS beyond the limit of %u in M0", limit);
+    if (address % alignment) fault(wave, lane, "on this chip the LDS address must be a multiple of %u", alignment);
+}
+
 static void locate_in_lds(Transfer *transfer, unsigned index, Piece *piece) {
     Wave *wave = transfer->wave;
     const IsaInst *inst = &transfer->step->inst;
     const Access *access = transfer->access;
-    if (inst->modifiers & MOD_GDS) unsupported(wave, "the global data share");
+    const bool is_global = inst->modifiers & MOD_GDS, is_old = wave->machine->generation < GEN_GFX9;
     uint32_t offset = (uint16_t)inst->control;
     if (access->pair_stride) offset = bit_field(offset, 8 * index, 8) * access->pair_stride * access->bytes;
     FOR_LANES (lane, transfer->exec) {
         uint32_t base = access->adds_lane ? (uint16_t)wave->sgprs[REG_M0] + 4 * (uint32_t)lane
                                           : lanes_of(wave, inst->src[SLOT_ADDRESS])[lane];
-        piece->addresses[lane] = (uint32_t)(base + offset);
-        piece->places[lane] = lds_bytes(wave, (int)lane, piece->addresses[lane], piece->bytes);
+        const uint64_t address = piece->addresses[lane] = (uint32_t)(base + offset);
+        piece->places[lane] = (is_global ? bytes_in_gds : lds_bytes)(wave, (int)lane, address, piece->bytes);
+        if (UNLIKELY(is_old) && !is_global) check_old_lds_rules(wave, (int)lane, address, piece->bytes);
     }
-    transfer->lds_lanes = transfer->exec;
+    if (!is_global) transfer->lds_lanes = transfer->exec;
 }
 
 static void locate_in_scratch(Transfer *transfer, Piece *piece) {
@@ -233,7 +249,7 @@ static void deliver(Transfer *transfer) {
     Wave *wave = transfer->wave;
     const Step *step = transfer->step;
     const Access *access = transfer->access;
-    if (access->half && access->components <= 1) {
+    if (access->half && access->components <= 1 && wave->machine->generation >= GEN_GFX9) {
         // With ECC on its registers, a chip cannot write half of one.
         const Target *target = &wave->machine->target;
         const bool keeps = !target_has(target, FEATURE_SRAMECC) || target->sramecc == SWITCH_OFF;
@@ -242,7 +258,9 @@ static void deliver(Transfer *transfer) {
         FOR_LANES (lane, transfer->exec)
             transfer->result[0][lane] = (transfer->result[0][lane] & 0xffff) << shift | (old[lane] & kept);
     }
-    for (unsigned dword = 0; dword < step->dst_dwords[0]; dword++)
+    // Buffers are always resident, so the status register stays as it is.
+    const unsigned dwords = step->dst_dwords[0] - (step->inst.modifiers & MOD_TFE ? 1U : 0U);
+    for (unsigned dword = 0; dword < dwords; dword++)
         write_lanes(wave, step->inst.dst[0] + dword, transfer->result[dword], transfer->exec);
 }
 
@@ -254,7 +272,7 @@ static void count_access(const Transfer *transfer) {
     const RegRange result = {step->inst.dst[0], step->dst_dwords[0]}, none = {REG_NONE, 0};
     const bool in_lds = space == SPACE_LDS || transfer->lds_lanes,
                in_memory = !in_lds || transfer->lds_lanes != transfer->exec;
-    const bool unordered = space == SPACE_FLAT && wave->machine->is_cdna;
+    const bool unordered = space == SPACE_FLAT && wave->machine->is_gcn;
     if (space == SPACE_LDS || space == SPACE_FLAT)
         counter_issue(wave, COUNTER_LDS, !(unordered && in_lds), in_lds ? result : none);
     if (space == SPACE_LDS) return;
@@ -271,18 +289,19 @@ void run_access(Wave *wave, const Step *step) {
     transfer.access = access;
     const uint64_t exec = transfer.exec = exec_of(wave);
     transfer.lds_lanes = transfer.scratch_lanes = 0;
-    if (step->inst.modifiers & MOD_TFE) unsupported(wave, "a load that reports residency");
+    // gfx11's global data share serves the first active lane alone.
+    if (step->unit == UNIT_LDS && (step->inst.modifiers & MOD_GDS) && wave->machine->generation == GEN_GFX11)
+        transfer.exec &= -exec;
     if (access->transposed && exec && exec != low_mask(wave->lanes))
         fault(wave, NO_LANE, "a transposing load needs all lanes active");
     if (access->transposed && access->space != SPACE_LDS) transfer.exec &= UINT32_MAX;
 
-    if (access->kind == ACCESS_ATOMIC && step->dst_dwords[0])
-        wave->acquired_in = wave->group->first_interval + wave->barriers_signalled;
+    if (access->kind == ACCESS_ATOMIC && step->dst_dwords[0]) note_possible_lock(wave);
     if (access->components)
         transfer_formatted(wave, step, transfer.result);
     else
         transfer_pieces(&transfer);
-    transfer.exec = exec;
+    if (access->transposed) transfer.exec = exec;
     if (access->transposed && exec) transpose(&transfer);
     if (step->inst.modifiers & MOD_LDS)
         deliver_to_lds(&transfer);
@@ -316,13 +335,14 @@ void run_scalar_load(Wave *wave, const Step *step) {
     counter_issue(wave, COUNTER_SCALAR, false, (RegRange){inst->dst[0], (uint16_t)count});
 }
 
-// Adds the variant, 1 or -1, to a counter in LDS for each active lane. All of them get its old value.
+// Adds the variant, 1 or -1, to a counter in LDS or the global data share for each active lane. All of them get its
+// old value.
 void run_append(Wave *wave, const Step *step) {
-    if (step->inst.modifiers & MOD_GDS) unsupported(wave, "the global data share");
+    const bool is_global = step->inst.modifiers & MOD_GDS;
     const uint64_t exec = exec_of(wave);
     if (exec) {
-        uint32_t address = (uint32_t)(uint16_t)wave->sgprs[REG_M0] + (uint16_t)step->inst.control;
-        uint8_t *place = lds_bytes(wave, (int)trailing_zeros(exec), address, 4);
+        uint32_t address = bit_field(wave->sgprs[REG_M0], is_global ? 16 : 0, 16) + (uint16_t)step->inst.control;
+        uint8_t *place = (is_global ? gds_bytes : lds_bytes)(wave, (int)trailing_zeros(exec), address, 4);
         uint32_t old = (uint32_t)load_le(place, 4);
         store_le(place, 4, old + step->semantics.variant * count_ones(exec));
         FOR_LANES (lane, exec) lanes_of(wave, step->inst.dst[0])[lane] = old;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/machine.h"
+#include "sim/surface.h"
 
 typedef enum Space { SPACE_GLOBAL, SPACE_LDS, SPACE_SCRATCH, SPACE_FLAT, SPACE_BUFFER } Space;
 typedef enum AccessKind { ACCESS_LOAD, ACCESS_STORE, ACCESS_ATOMIC } AccessKind;
@@ -53,7 +54,9 @@ typedef struct Resource {
 // memory.c. Each faults unless all the bytes are there.
 uint8_t *global_bytes(Wave *wave, int lane, uint64_t address, unsigned size, bool writes);
 uint8_t *lds_bytes(Wave *wave, int lane, uint64_t address, unsigned size);
+uint8_t *gds_bytes(Wave *wave, int lane, uint64_t address, unsigned size);
 uint8_t *scratch_bytes(Wave *wave, int lane, uint64_t offset, unsigned size);
+bool is_allocated(const Machine *machine, uint64_t address);
 // Faults if the kernel has to tell the hardware where its scratch is, and has not.
 void check_flat_scratch(Wave *wave);
 
@@ -66,8 +69,21 @@ bool buffer_address(Wave *wave, const IsaInst *inst, const Resource *resource, u
 // Converts between registers and the elements of a formatted buffer. A load fills `result`.
 void transfer_formatted(Wave *wave, const Step *step, uint32_t result[4][MAX_LANES]);
 
+// The descriptor of a buffer whose elements are the texels of a 1D image.
+void describe_formatted_buffer(Generation generation, const Surface *surface, uint32_t words[4]);
+
+static inline ChannelSize channel_size(const Machine *machine, bool is_d16) {
+    if (!is_d16) return CHANNELS_32;
+    return target_has(&machine->target, FEATURE_UNPACKED_D16) ? CHANNELS_16_UNPACKED : CHANNELS_16_PACKED;
+}
+
 // atomic.c. `second` is the comparand, or the second operand of the few LDS atomics that have one.
 uint64_t atomic_result(const Wave *wave, const Access *access, uint64_t old, uint64_t data, uint64_t second);
+
+// After an atomic that returns. races.h leaves such a wave alone until its next barrier.
+static inline void note_possible_lock(Wave *wave) {
+    wave->acquired_in = wave->group->first_interval + wave->barriers_signalled;
+}
 
 // access.c
 Handler run_access, run_scalar_load, run_append, run_cache_control;

@@ -4,11 +4,6 @@
 #include "sim/access.h"
 #include "sim/waits.h"
 
-typedef struct Word {
-    const char *text;
-    unsigned meaning;
-} Word;
-
 static const Word spaces[] = {
     {"global_", SPACE_GLOBAL}, {"ds_", SPACE_LDS},         {"scratch_", SPACE_SCRATCH}, {"flat_", SPACE_FLAT},
     {"buffer_", SPACE_BUFFER}, {"tbuffer_", SPACE_BUFFER}, {"s_buffer_", SPACE_BUFFER}, {"s_", SPACE_GLOBAL},
@@ -50,12 +45,6 @@ static const NamedHandler others[] = {
     {"buffer_wbinvl1", run_cache_control, COUNTER_LOAD},
     {"buffer_wbinvl1_vol", run_cache_control, COUNTER_LOAD},
 };
-
-static const Word *take_word(const char **name, const Word *words, size_t count) {
-    for (const Word *word = words; word < words + count; word++)
-        if (skip_prefix(name, word->text)) return word;
-    return NULL;
-}
 
 // Returns whether it knew the next word of the mnemonic.
 static bool take_variation(const char **name, Access *access) {

@@ -194,13 +194,16 @@ static void count_registers(Arena *arena, Bytes metadata, Kernel *kernel) {
     kernel->allocated_vgprs = (bit_field(descriptor->rsrc1, 0, 6) + 1) * (cdna || target->wave_size == 32 ? 8 : 4);
     kernel->vgprs = MIN(kernel->allocated_vgprs, number_in(arena, metadata, ".vgpr_count", UINT32_MAX));
     kernel->sgprs = MIN(target->chip->sgprs, number_in(arena, metadata, ".sgpr_count", UINT32_MAX));
+    kernel->allocated_sgprs = (bit_field(descriptor->rsrc1, 6, 4) + 1) * 8;
+    // gfx908 has as many AGPRs as VGPRs, in a file of their own.
+    if (target_has(target, FEATURE_CDNA1)) kernel->agprs = MIN(kernel->vgprs, 256);
     if (cdna) {
         unsigned first_agpr = (bit_field(descriptor->rsrc3, 0, 6) + 1) * 4;
         kernel->agprs = kernel->vgprs > first_agpr ? MIN(kernel->vgprs - first_agpr, 256) : 0;
         kernel->vgprs = MIN(kernel->vgprs, first_agpr);
         // VCC, and with architected scratch FLAT_SCRATCH and XNACK_MASK too, take the top of the allocation.
         unsigned reserved = target_has(target, FEATURE_ARCHITECTED_SCRATCH) ? 6 : 0;
-        kernel->sgprs = MIN(kernel->sgprs, (bit_field(descriptor->rsrc1, 6, 4) + 1) * 8 - reserved);
+        kernel->sgprs = MIN(kernel->sgprs, kernel->allocated_sgprs - reserved);
     }
     kernel->vgprs = MIN(kernel->vgprs, 256);
 }

@@ -59,6 +59,7 @@ typedef struct Kernel {
     uint32_t kernarg_bytes, max_group_size, required_group_size[3];
     // The registers that descriptor and metadata both declare, and what the descriptor takes of the vector file.
     unsigned sgprs, vgprs, agprs, allocated_vgprs;
+    unsigned allocated_sgprs; // before gfx10
 } Kernel;
 
 static inline uint32_t bit_field(uint64_t word, unsigned first, unsigned width) {

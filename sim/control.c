@@ -70,14 +70,8 @@ static void jump(Wave *wave, const Step *step) {
 }
 
 static void wait_joint(Wave *wave, const Step *step) {
-    uint32_t fields = immediate(step);
-    if (wave->machine->generation >= GEN_GFX11) {
-        counter_wait(wave, COUNTER_LOAD, bit_field(fields, 10, 6));
-        counter_wait(wave, COUNTER_LDS, bit_field(fields, 4, 6));
-    } else {
-        counter_wait(wave, COUNTER_LOAD, bit_field(fields, 0, 4) | bit_field(fields, 14, 2) << 4);
-        counter_wait(wave, COUNTER_LDS, bit_field(fields, 8, wave->machine->is_cdna ? 4 : 6));
-    }
+    counter_wait(wave, COUNTER_LOAD, joint_wait_count(wave->machine, step, COUNTER_LOAD));
+    counter_wait(wave, COUNTER_LDS, joint_wait_count(wave->machine, step, COUNTER_LDS));
 }
 
 static void wait_one(Wave *wave, const Step *step) {
@@ -192,7 +186,7 @@ static void move_relative(Wave *wave, const Step *step) {
 
 enum { SETS_INDEX = 1, SETS_OPERANDS = 2, TURNS_ON = 4, TURNS_OFF = 8 };
 
-// CDNA's indexing of VGPRs: M0 has the index in bits 0-7, and in bits 12-15 the operands that it applies to.
+// GCN's indexing of VGPRs: M0 has the index in bits 0-7, and in bits 12-15 the operands that it applies to.
 static void set_indexing(Wave *wave, const Step *step) {
     uint32_t action = step->semantics.variant, *m0 = &wave->sgprs[REG_M0];
     if (action & SETS_INDEX) *m0 = (uint32_t)with_field(*m0, 0, 8, source(wave, step, VALUE_U32));
@@ -229,6 +223,8 @@ static const NamedHandler handlers[] = {
     {"s_wait_storecnt", wait_one, COUNTER_STORE},
     {"s_wait_dscnt", wait_one, COUNTER_LDS},
     {"s_wait_kmcnt", wait_one, COUNTER_SCALAR},
+    {"s_wait_samplecnt", wait_one, COUNTER_SAMPLE},
+    {"s_wait_bvhcnt", wait_one, COUNTER_BVH},
     {"s_wait_loadcnt_dscnt", wait_with_lds, COUNTER_LOAD},
     {"s_wait_storecnt_dscnt", wait_with_lds, COUNTER_STORE},
     {"s_wait_idle", wait_idle, 0},
@@ -260,12 +256,32 @@ static const NamedHandler handlers[] = {
 // How the mnemonics begin that change nothing that a kernel computes: hints, delays, and debugging and cache
 // control.
 static const char *const without_effect[] = {
-    "s_nop",          "v_nop",          "ds_nop",           "s_delay_alu",    "s_waitcnt_depctr",
-    "s_clause",       "s_setprio",      "s_version",        "s_wakeup",       "s_waitcnt_expcnt",
-    "s_wait_expcnt",  "s_wait_bvhcnt",  "s_wait_samplecnt", "s_wait_event",   "s_set_inst_prefetch_distance",
-    "s_prefetch_",    "s_cbranch_cdbg", "s_incperflevel",   "s_decperflevel", "s_buffer_prefetch_data",
-    "s_ttracedata",   "s_icache_inv",   "s_dcache_",        "s_gl1_inv",      "buffer_gl0_inv",
-    "buffer_gl1_inv", "v_pipeflush",    "v_clrexcp",
+    "s_nop",
+    "v_nop",
+    "ds_nop",
+    "s_delay_alu",
+    "s_waitcnt_depctr",
+    "s_clause",
+    "s_setprio",
+    "s_version",
+    "s_wakeup",
+    "s_waitcnt_expcnt",
+    "s_wait_expcnt",
+    "s_wait_event",
+    "s_set_inst_prefetch_distance",
+    "s_prefetch_",
+    "s_cbranch_cdbg",
+    "s_incperflevel",
+    "s_decperflevel",
+    "s_buffer_prefetch_data",
+    "s_ttracedata",
+    "s_icache_inv",
+    "s_dcache_",
+    "s_gl1_inv",
+    "buffer_gl0_inv",
+    "buffer_gl1_inv",
+    "v_pipeflush",
+    "v_clrexcp",
 };
 
 Semantics control_semantics(Arena *arena, const char *name) {

@@ -9,22 +9,22 @@ static int within_row(int lane, int position) {
     return position >= 0 && position < 16 ? (lane & ~15) + position : OUT_OF_RANGE;
 }
 
-// The controls from 0x130 to 0x13c, 0x142 and 0x143 are CDNA's, and 0x160 to 0x16f RDNA's.
+// The controls from 0x130 to 0x13c, 0x142 and 0x143 are GCN's, and 0x160 to 0x16f RDNA's.
 static int dpp16_source(Wave *wave, unsigned control, int lane) {
     const int amount = (int)(control & 15), position = lane & 15;
-    const bool cdna = wave->machine->is_cdna;
+    const bool is_gcn = wave->machine->is_gcn;
     if (control < 0x100) return (lane & ~3) | (int)bit_field(control, 2 * ((unsigned)lane & 3), 2);
     switch (control >> 4) {
     case 0x10: return within_row(lane, position + amount);
     case 0x11: return within_row(lane, position - amount);
     case 0x12: return within_row(lane, (position - amount) & 15);
-    case 0x15: return within_row(lane, amount);
     default: break;
     }
+    if (control >> 4 == 0x15 && wave->machine->generation >= GEN_GFX90A) return within_row(lane, amount);
     if (control == 0x140) return lane ^ 15;
     if (control == 0x141) return lane ^ 7;
-    if (control >> 4 == 0x16 && !cdna) return lane ^ amount;
-    switch (cdna ? control : 0) {
+    if (control >> 4 == 0x16 && !is_gcn) return lane ^ amount;
+    switch (is_gcn ? control : 0) {
     case 0x130: return lane < 63 ? lane + 1 : OUT_OF_RANGE;
     case 0x134: return (lane + 1) & 63;
     case 0x138: return lane ? lane - 1 : OUT_OF_RANGE;
@@ -132,11 +132,11 @@ static void finish_lds_permute(Wave *wave, const Step *step, const uint32_t *res
     counter_issue(wave, COUNTER_LDS, true, (RegRange){step->inst.dst[0], 1});
 }
 
-static unsigned swizzle_source(unsigned pattern, unsigned lane) {
+static unsigned swizzle_source(unsigned pattern, unsigned lane, bool has_rotations) {
     const unsigned mask = pattern & 31, position = lane & 31, half = lane & 32;
-    if (pattern >= 0xe000)
+    if (has_rotations && pattern >= 0xe000)
         return half | (unsigned)reverse_bits(position, 5) >> count_ones(mask) | (position & mask);
-    if (pattern >= 0xc000) {
+    if (has_rotations && pattern >= 0xc000) {
         unsigned amount = bit_field(pattern, 5, 5),
                  moved = bit_field(pattern, 10, 1) ? position - amount : position + amount;
         return half | (position & mask) | (moved & ~mask & 31);
@@ -150,7 +150,8 @@ static void swizzle(Wave *wave, const Step *step) {
     uint32_t result[MAX_LANES];
     uint64_t exec = exec_of(wave);
     FOR_LANES (lane, exec) {
-        unsigned source = swizzle_source((uint16_t)step->inst.control, (unsigned)lane);
+        unsigned source =
+            swizzle_source((uint16_t)step->inst.control, (unsigned)lane, wave->machine->generation >= GEN_GFX9);
         result[lane] = exec >> source & 1 ? values[source] : 0;
     }
     finish_lds_permute(wave, step, result);
@@ -162,7 +163,7 @@ static void permute_through_lds(Wave *wave, const Step *step) {
     const uint32_t *addresses = lanes_of(wave, step->inst.src[SLOT_ADDRESS]);
     const uint32_t *values = lanes_of(wave, step->inst.src[SLOT_DATA]), variant = step->semantics.variant;
     // gfx10 and gfx11 permute each half of a wave64 by itself.
-    const unsigned reach = wave->machine->is_cdna || wave->machine->generation == GEN_GFX12 ? wave->lanes : 32;
+    const unsigned reach = wave->machine->is_gcn || wave->machine->generation == GEN_GFX12 ? wave->lanes : 32;
     uint32_t result[MAX_LANES] = {0};
     uint64_t exec = exec_of(wave);
     FOR_LANES (lane, exec) {

@@ -1,7 +1,7 @@
 // Turns the bytes at a wave's PC into a Step, the first time that any wave gets there.
 #include <inttypes.h>
 
-#include "sim/machine.h"
+#include "sim/image.h"
 
 Semantics find_handler(const NamedHandler *rows, size_t count, const char *name) {
     for (const NamedHandler *row = rows; row < rows + count; row++)
@@ -11,8 +11,8 @@ Semantics find_handler(const NamedHandler *rows, size_t count, const char *name)
 
 Semantics opcode_semantics(Arena *arena, Opcode opcode) {
     static Semantics (*const families[])(Arena *, const char *) = {
-        control_semantics,    scalar_semantics, cross_lane_semantics, matrix_semantics,
-        conversion_semantics, vector_semantics, memory_semantics,
+        control_semantics, scalar_semantics, cross_lane_semantics, matrix_semantics,      conversion_semantics,
+        vector_semantics,  memory_semantics, image_semantics,      global_sync_semantics,
     };
     Semantics semantics = {0};
     for (size_t i = 0; i < COUNT_OF(families) && !semantics.run; i++)
@@ -27,6 +27,22 @@ static Unit unit_of(Format format) {
     return format < FORMAT_SMEM ? UNIT_SCALAR : format < FORMAT_DS ? UNIT_VECTOR : UNIT_VMEM;
 }
 
+// On GCN the SGPRs of a wave end with FLAT_SCRATCH, from gfx8 on XNACK_MASK, and VCC, as far as it uses them.
+static void check_reserved_sgprs(Wave *wave, RegRange range) {
+    Machine *machine = wave->machine;
+    const unsigned flat_scratch = isa_flat_scratch(&machine->target), pair = range.first & ~1U;
+    const unsigned reserved = pair == REG_VCC                   ? 2
+                              : pair != flat_scratch            ? 0
+                              : machine->generation == GEN_GFX7 ? 4
+                                                                : 6;
+    if (range.first < flat_scratch)
+        machine->sgprs_named = MAX(machine->sgprs_named, 0U + range.first + range.count);
+    machine->sgprs_reserved = MAX(machine->sgprs_reserved, reserved);
+    if (machine->sgprs_named + machine->sgprs_reserved > machine->kernel->allocated_sgprs)
+        fault(wave, NO_LANE, "s%u overlaps VCC or FLAT_SCRATCH among the %u SGPRs that the descriptor allocates",
+              machine->sgprs_named - 1, machine->kernel->allocated_sgprs);
+}
+
 void check_declared(Wave *wave, RegRange range) {
     const Machine *machine = wave->machine;
     const Kernel *kernel = machine->kernel;
@@ -37,11 +53,12 @@ void check_declared(Wave *wave, RegRange range) {
         file = REG_VGPR0, declared = kernel->vgprs;
     } else if (range.first >= machine->target.chip->sgprs) {
         if (end > SCALAR_REGS) fault(wave, NO_LANE, "the operand runs past the last scalar register");
-        return;
+        declared = SCALAR_REGS;
     }
     if (end - file > declared)
         fault(wave, NO_LANE, "%c%u is beyond the %u registers that the kernel declares", "sva"[file / REG_VGPR0],
               end - file - 1, declared);
+    if (file == REG_SGPR0 && machine->generation <= GEN_GFX9) check_reserved_sgprs(wave, range);
 }
 
 // Hardware drops the low bits of a misaligned tuple's number.
@@ -71,6 +88,12 @@ static void check_class(Wave *wave, Reg reg, OperandInfo operand) {
         fault(wave, NO_LANE, "an operand must be %s", needs_vector ? "a vector register" : "scalar");
 }
 
+static void add_further_addresses(Wave *wave, Step *step) {
+    uint8_t sizes[ISA_MAX_ADDRESSES];
+    for (unsigned i = isa_image_address_sizes(&wave->machine->target, &step->inst, sizes); --i;)
+        add_range(wave, step->reads, &step->read_count, isa_image_address(&step->inst, i), sizes[i]);
+}
+
 // Fills in `half`, and adds its registers to those of the whole instruction.
 static void describe(Wave *wave, Step *whole, Step *half) {
     Machine *machine = wave->machine;
@@ -92,7 +115,9 @@ static void describe(Wave *wave, Step *whole, Step *half) {
         half->dst_dwords[slot] = (uint8_t)isa_dst_dwords(&machine->target, inst, slot);
         add_range(wave, whole->writes, &whole->write_count, inst->dst[slot], half->dst_dwords[slot]);
     }
-    if (opcode_info[inst->opcode].flags & OPF_READS_M0)
+    if (is_image_step(half)) add_further_addresses(wave, whole);
+    if ((opcode_info[inst->opcode].flags & OPF_READS_M0) ||
+        (half->unit == UNIT_LDS && ((inst->modifiers & MOD_GDS) || machine->generation < GEN_GFX9)))
         add_range(wave, whole->reads, &whole->read_count, REG_M0, 1);
 }
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "sim/hazards.h"
+#include "sim/image_arguments.h"
 #include "sim/races.h"
 
 enum {
@@ -11,6 +12,7 @@ enum {
     QUEUE_BYTES = 256,
     QUEUE_APERTURES_OFFSET = 0x40,
     PRELOAD_PROLOGUE_BYTES = 256,
+    DESCRIPTOR_SLOT_BYTES = 64,
 };
 
 // hsa_kernel_dispatch_packet_t.
@@ -70,8 +72,59 @@ static void grow_lds(Machine *machine, uint64_t end) {
     machine->lds_bytes = (uint32_t)end;
 }
 
+static uint64_t map_argument(Machine *machine, unsigned index, void *data, uint64_t size) {
+    Text name = {.arena = machine->arena};
+    text_printf(&name, "argument %u", index);
+    return map(machine, WINDOW_FIRST_ARGUMENT + index, text_string(&name), data, size, true);
+}
+
+// The descriptors that are passed by address lie in the window after the last argument's. Returns the address.
+static uint64_t keep_descriptor(Machine *machine, unsigned index, const uint32_t words[IMAGE_OBJECT_DWORDS]) {
+    const size_t count = machine->launch->arguments.count, size = count * DESCRIPTOR_SLOT_BYTES;
+    const unsigned window = WINDOW_FIRST_ARGUMENT + (unsigned)count;
+    if (machine->windows.count <= window)
+        map(machine, window, "the descriptors", arena_zalloc(machine->arena, size), size, false);
+    const size_t offset = (size_t)index * DESCRIPTOR_SLOT_BYTES;
+    memcpy(machine->windows.items[window].data + offset, words, IMAGE_OBJECT_DWORDS * sizeof *words);
+    return address_of(machine, window) + offset;
+}
+
+// OpenCL passes the address of a descriptor. A kernel may also take the descriptor itself.
+static void pass_descriptor(Machine *machine, unsigned index, const KernelArgument *slot, uint8_t *kernarg) {
+    const Argument *argument = &machine->launch->arguments.items[index];
+    const bool is_long = argument->image && argument->image->surface.shape != SHAPE_BUFFER;
+    const unsigned size = 4 * (is_long ? IMAGE_DESCRIPTOR_DWORDS : SAMPLER_DESCRIPTOR_DWORDS);
+    if (slot->size != 8 && slot->size != size)
+        BAD_INPUT(machine->arena, "argument %u is a descriptor of %u bytes or its address, but the kernel takes %u",
+                  index, size, slot->size);
+    uint32_t words[IMAGE_OBJECT_DWORDS] = {0};
+    if (argument->image) {
+        uint64_t resident = 0;
+        uint8_t *texels = image_upload(machine, argument, &resident);
+        image_describe(machine, argument->image, map_argument(machine, index, texels, resident), words);
+    } else {
+        sampler_write(machine->generation, argument->sampler, words);
+    }
+    if (slot->size == size)
+        memcpy(kernarg + slot->offset, words, size);
+    else
+        store_le(kernarg + slot->offset, 8, keep_descriptor(machine, index, words));
+}
+
+void machine_read_back(const Machine *machine) {
+    for (unsigned index = 0; index < machine->launch->arguments.count; index++) {
+        const Argument *argument = &machine->launch->arguments.items[index];
+        if (argument->image)
+            image_download(machine, argument, machine->windows.items[WINDOW_FIRST_ARGUMENT + index].data);
+    }
+}
+
 static void pass_explicit(Machine *machine, unsigned index, const KernelArgument *slot, uint8_t *kernarg) {
     const Argument *argument = &machine->launch->arguments.items[index];
+    if (argument->image || argument->sampler) {
+        pass_descriptor(machine, index, slot, kernarg);
+        return;
+    }
     uint64_t size = argument->kind == ARGUMENT_VALUE ? argument->size : argument->kind == ARGUMENT_BUFFER ? 8 : 4;
     // A vector of three elements has the room of four.
     if (size != slot->size && (argument->kind != ARGUMENT_VALUE || size * 4 != (uint64_t)slot->size * 3))
@@ -84,11 +137,7 @@ static void pass_explicit(Machine *machine, unsigned index, const KernelArgument
         grow_lds(machine, start + argument->size);
         store_le(kernarg + slot->offset, size, start);
     } else {
-        Text name = {.arena = machine->arena};
-        text_printf(&name, "argument %u", index);
-        store_le(
-            kernarg + slot->offset, size,
-            map(machine, WINDOW_FIRST_ARGUMENT + index, text_string(&name), argument->data, argument->size, true));
+        store_le(kernarg + slot->offset, size, map_argument(machine, index, argument->data, argument->size));
     }
 }
 
@@ -153,7 +202,7 @@ void machine_prepare(Machine *machine) {
     const Descriptor *descriptor = &machine->kernel->descriptor;
     machine->target = machine->kernel->target;
     machine->generation = machine->target.chip->generation;
-    machine->is_cdna = target_has(&machine->target, FEATURE_AGPRS);
+    machine->is_gcn = machine->generation < GEN_GFX10;
     machine->decoder = isa_decoder_new(machine->arena, &machine->target);
     machine->steps = NEW_ARRAY(machine->arena, const Step *, machine->object->image_size / 4);
     check_group_size(machine);
@@ -171,6 +220,9 @@ void machine_prepare(Machine *machine) {
     map(machine, WINDOW_QUEUE, "the queue", queue, QUEUE_BYTES, false);
     pass_arguments(machine);
     map_packet(machine);
+    for (uint32_t i = 0; i < machine->launch->sync_counters.count; i++)
+        machine->sync_resources[i] =
+            (SyncResource){machine->launch->sync_counters.items[i], .is_initialized = true};
 }
 
 Workgroup *workgroup_new(Machine *machine) {
@@ -195,10 +247,13 @@ static unsigned put_sgprs(Wave *wave, unsigned next, unsigned dwords, uint64_t v
 
 // The upper half of the swizzled buffer resource through which chips without architected scratch reach it.
 static uint64_t scratch_resource_format(const Machine *machine) {
-    uint32_t index_stride = machine->target.wave_size == 64 ? 3 : 2, add_lane = 1U << 23, identity_selects = 0xfac;
+    uint32_t index_stride = machine->target.wave_size == 64 ? 3 : 2, add_lane = 1U << 23;
     uint32_t rdna_format_and_range = 20U << 12 | 1U << 24 | 2U << 28;
-    uint32_t last =
-        identity_selects | index_stride << 21 | add_lane | (machine->is_cdna ? 0 : rdna_format_and_range);
+    uint32_t dword_elements = 1U << 19, gfx7_format = 4U << 15;
+    uint32_t last = IDENTITY_SELECTS | index_stride << 21 | add_lane;
+    if (!machine->is_gcn) last |= rdna_format_and_range;
+    if (machine->generation < GEN_GFX9)
+        last |= dword_elements | (machine->generation == GEN_GFX7 ? gfx7_format : 0);
     return UINT32_MAX | (uint64_t)last << 32;
 }
 
@@ -216,7 +271,9 @@ static unsigned set_user_sgprs(Wave *wave) {
     if (enabled & PROPERTY_QUEUE_POINTER) next = put_sgprs(wave, next, 2, address_of(machine, WINDOW_QUEUE));
     if (enabled & PROPERTY_KERNARG_POINTER) next = put_sgprs(wave, next, 2, address_of(machine, WINDOW_KERNARG));
     if (enabled & PROPERTY_DISPATCH_ID) next = put_sgprs(wave, next, 2, 0);
-    if (enabled & PROPERTY_FLAT_SCRATCH) next = put_sgprs(wave, next, 2, scratch);
+    // Before gfx9: an offset from a base that the hardware knows, and the size for each lane.
+    const uint64_t flat_scratch = machine->generation < GEN_GFX9 ? (uint64_t)machine->scratch_bytes << 32 : scratch;
+    if (enabled & PROPERTY_FLAT_SCRATCH) next = put_sgprs(wave, next, 2, flat_scratch);
     if (enabled & PROPERTY_SCRATCH_SIZE) next = put_sgprs(wave, next, 1, machine->scratch_bytes);
 
     unsigned count = bit_field(descriptor->rsrc2, 1, 5), preloaded = bit_field(descriptor->preload, 0, 7);
@@ -303,6 +360,8 @@ void workgroup_start(Machine *machine, Workgroup *group, const uint32_t id[3]) {
         fill_with_junk(machine, wave->vgprs, kernel->vgprs * lanes * 4);
         fill_with_junk(machine, lanes_of(wave, REG_AGPR0), kernel->agprs * lanes * 4);
         fill_with_junk(machine, wave->scratch, scratch_size);
+        // Where M0 limits LDS, junk would mostly be limit enough.
+        if (machine->generation < GEN_GFX9) wave->sgprs[REG_M0] = 0;
         set_system_sgprs(wave, set_user_sgprs(wave));
         set_workitem_ids(wave);
     }

@@ -11,16 +11,18 @@ typedef struct Touch {
 } Touch;
 
 typedef struct Hazards {
-    uint32_t clock; // CDNA: wait states. RDNA: vector ALU instructions
+    uint32_t clock; // GCN: wait states. RDNA: vector ALU instructions
     Touch writes[REG_END];
     union {
         struct {
             Touch late_reads[REG_END]; // by a wide store, or as a matrix accumulator
             Touch set_register, double_product;
+            const Step *spoiled_vccz;  // the instruction since which VCCZ may be wrong
+            uint32_t last_scalar_load; // its ticket
             // The run of scalar or of vector memory instructions that ends here, and the registers that it uses.
             uint8_t clause_unit; // Unit
             uint64_t clause_reads[REG_END / 64], clause_writes[REG_END / 64];
-        } cdna;
+        } gcn;
         struct {
             uint32_t transcendentals, drained_at; // all vector results up to this clock are written
             uint32_t last_branch;
@@ -33,7 +35,7 @@ typedef struct Hazards {
 } Hazards;
 
 // Both fault if the instruction comes too early, and otherwise remember it.
-void check_cdna_hazards(Wave *wave, const Step *step);
+void check_gcn_hazards(Wave *wave, const Step *step);
 void check_rdna_hazards(Wave *wave, const Step *step);
 
 static inline bool step_has(const Step *step, uint32_t flags) {

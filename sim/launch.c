@@ -1,9 +1,9 @@
-#include "sim/launch.h"
-
+// Reads a launch file, but for its images and samplers.
 #include <iconv.h>
-#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
+
+#include "sim/launch_reader.h"
 
 enum { LARGEST_BUFFER = INT32_MAX, MOST_ARGUMENTS = 2000 };
 
@@ -14,13 +14,7 @@ static const ElementType element_types[] = {
     {"f64", 8, true, {11, 52}},
 };
 
-typedef struct Reader {
-    Arena *arena;
-    const char *path;
-    const char *place; // in messages: the argument being read
-} Reader;
-
-static _Noreturn void bad_key(const Reader *reader, const char *key, const char *wanted) {
+void bad_key(const Reader *reader, const char *key, const char *wanted) {
     BAD_INPUT(reader->arena, "%s: %s\"%s\" must be %s", reader->path, reader->place, key, wanted);
 }
 
@@ -43,14 +37,12 @@ static uint64_t integer_in(const Reader *reader, const json_t *value, const char
     return (uint64_t)integer;
 }
 
-static uint64_t integer_at(const Reader *reader, const json_t *object, const char *key, int64_t least,
-                           int64_t most) {
+uint64_t integer_at(const Reader *reader, const json_t *object, const char *key, int64_t least, int64_t most) {
     return integer_in(reader, json_object_get(object, key), key, least, most);
 }
 
-// Dimensions that are left out are `least`.
-static uint64_t dimension_at(const Reader *reader, const json_t *object, const char *key, size_t axis,
-                             int64_t least, int64_t most) {
+uint64_t dimension_at(const Reader *reader, const json_t *object, const char *key, size_t axis, int64_t least,
+                      int64_t most) {
     const json_t *list = json_object_get(object, key);
     if (!json_array_size(list) || json_array_size(list) > 3)
         bad_key(reader, key, "a list of one to three integers");
@@ -90,6 +82,8 @@ static Argument read_buffer(const Reader *reader, const json_t *object, const El
     buffer.has_ulp = tolerance_at(reader, object, "ulp", &buffer.ulp);
     bool has_rtol = tolerance_at(reader, object, "rtol", &buffer.rtol);
     buffer.tolerant = tolerance_at(reader, object, "atol", &buffer.atol) || has_rtol || buffer.has_ulp;
+    if (json_object_get(object, "image"))
+        buffer.image = read_image(reader, json_object_get(object, "image"), &buffer);
     const json_t *ignore = json_object_get(object, "ignore");
     if (!ignore) return buffer;
     if (!json_is_array(ignore)) bad_key(reader, "ignore", "a list of indices");
@@ -134,6 +128,8 @@ static uint64_t scalar_bits(const Reader *reader, const json_t *value, const Ele
 static Argument read_argument(const Reader *reader, const json_t *object) {
     const char *name = string_at(reader, object, "type");
     if (!strcmp(name, "bytes")) return read_hex(reader, object);
+    if (!strcmp(name, "sampler"))
+        return (Argument){.kind = ARGUMENT_SAMPLER, .sampler = read_sampler(reader, object)};
     if (!strcmp(name, "local"))
         return (Argument){.kind = ARGUMENT_LOCAL, .size = integer_at(reader, object, "bytes", 0, INT32_MAX)};
     for (const ElementType *type = element_types; type < element_types + COUNT_OF(element_types); type++) {
@@ -142,7 +138,16 @@ static Argument read_argument(const Reader *reader, const json_t *object) {
         uint64_t bits = scalar_bits(reader, json_object_get(object, "value"), type);
         return (Argument){.size = type->size, .data = arena_copy(reader->arena, &bits, sizeof bits)};
     }
-    bad_key(reader, "type", "one of i8 u8 i16 u16 i32 u32 i64 u64 f16 bf16 f32 f64 ptr local bytes");
+    bad_key(reader, "type", "one of i8 u8 i16 u16 i32 u32 i64 u64 f16 bf16 f32 f64 ptr local bytes sampler");
+}
+
+static void read_sync_counters(const Reader *reader, const json_t *list, Launch *launch) {
+    enum { LARGEST_COUNTER = 4095 };
+    if (!json_is_array(list) || json_array_size(list) > SYNC_RESOURCES)
+        bad_key(reader, "gws", "a list of at most 64 integers");
+    for (size_t i = 0; i < json_array_size(list); i++)
+        VEC_PUSH(reader->arena, launch->sync_counters,
+                 (uint32_t)integer_in(reader, json_array_get(list, i), "gws", 0, LARGEST_COUNTER));
 }
 
 static Launch *read_launch(Reader *reader, const json_t *root) {
@@ -160,6 +165,7 @@ static Launch *read_launch(Reader *reader, const json_t *root) {
     if (json_object_get(root, "work_dim")) launch->work_dim = (uint32_t)integer_at(reader, root, "work_dim", 1, 3);
     if (json_object_get(root, "dynamic_lds"))
         launch->dynamic_lds = (uint32_t)integer_at(reader, root, "dynamic_lds", 0, INT32_MAX);
+    if (json_object_get(root, "gws")) read_sync_counters(reader, json_object_get(root, "gws"), launch);
     const json_t *arguments = json_object_get(root, "args");
     if (!json_is_array(arguments) || json_array_size(arguments) > MOST_ARGUMENTS)
         bad_key(reader, "args", "a list of at most 2000 arguments");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/files.h"
+#include "sim/surface.h"
 #include "support/floats.h"
 #include "support/text.h"
 #include "support/vec.h"
@@ -13,7 +14,14 @@ typedef struct ElementType {
     FloatFormat format; // zero for an integer
 } ElementType;
 
-typedef enum ArgumentKind { ARGUMENT_VALUE, ARGUMENT_BUFFER, ARGUMENT_LOCAL } ArgumentKind;
+typedef enum ArgumentKind { ARGUMENT_VALUE, ARGUMENT_BUFFER, ARGUMENT_LOCAL, ARGUMENT_SAMPLER } ArgumentKind;
+
+// What makes a buffer an image.
+typedef struct Image {
+    Surface surface;                      // without its place in memory
+    uint32_t channel_type, channel_order; // as HSA numbers them
+    uint64_t resident_texels;             // from the start
+} Image;
 
 typedef struct Argument {
     ArgumentKind kind;
@@ -24,13 +32,18 @@ typedef struct Argument {
     uint8_t *ignored;        // a flag for each element, or NULL
     bool tolerant, has_ulp;
     double rtol, atol, ulp;
+    const Image *image; // NULL for a plain buffer
+    const Sampler *sampler;
 } Argument;
+
+enum { SYNC_RESOURCES = 64 };
 
 typedef struct Launch {
     const char *kernel;
     uint32_t groups[3], group_size[3], dynamic_lds, work_dim;
     uint64_t global_offset[3];
     VEC(Argument) arguments;
+    VEC(uint32_t) sync_counters; // what the first resources of global wave sync start with
 } Launch;
 
 Launch *launch_read(Arena *arena, const char *path);

@@ -7,13 +7,7 @@
 #include "sim/code_object.h"
 #include "sim/launch.h"
 
-enum {
-    MAX_LANES = 64,
-    MAX_GROUP_WAVES = 32,
-    SCALAR_REGS = 128,
-    REG_FLAT_SCRATCH_CDNA = 102,
-    FIRST_INLINE_FLOAT = 240
-};
+enum { MAX_LANES = 64, MAX_GROUP_WAVES = 32, SCALAR_REGS = 128, GDS_BYTES = 1 << 16, FIRST_INLINE_FLOAT = 240 };
 
 // Global memory is a row of windows, each holding one allocation far from the others.
 enum { WINDOW_BITS = 36 };
@@ -61,11 +55,20 @@ struct Step {
     uint8_t dst_dwords[2], src_dwords[ISA_MAX_SRCS];
     // The registers named by both halves; SCC and the EXEC that masks lanes are not among them.
     uint8_t read_count, write_count;
-    RegRange reads[8], writes[3];
+    RegRange reads[ISA_MAX_ADDRESSES + 3], writes[3];
 };
 
-// Before gfx12, scalar loads and messages count in COUNTER_LDS. On CDNA, stores count in COUNTER_LOAD.
-typedef enum Counter { COUNTER_LOAD, COUNTER_STORE, COUNTER_LDS, COUNTER_SCALAR, COUNTER_COUNT } Counter;
+// Before gfx12, scalar loads and messages count in COUNTER_LDS, and samples and BVH tests in COUNTER_LOAD. On GCN,
+// so do stores.
+typedef enum Counter {
+    COUNTER_LOAD,
+    COUNTER_STORE,
+    COUNTER_LDS,
+    COUNTER_SCALAR,
+    COUNTER_SAMPLE,
+    COUNTER_BVH,
+    COUNTER_COUNT
+} Counter;
 
 // Operations draw rising tickets. All up to `retired` are known to be complete.
 typedef struct CounterState {
@@ -73,12 +76,20 @@ typedef struct CounterState {
     uint32_t last_unordered; // while this one is outstanding, only a wait for zero proves anything
 } CounterState;
 
-// The operations that a register awaits: one in COUNTER_LOAD, and one in the LDS or scalar counter.
+// The operations that a register awaits: one of vector memory, and one in the LDS or scalar counter.
 typedef struct Tickets {
     uint32_t load, other;
+    uint8_t load_kind; // COUNTER_LOAD, COUNTER_SAMPLE or COUNTER_BVH
 } Tickets;
 
-typedef enum WaveState { WAVE_RUNNING, WAVE_YIELDED, WAVE_AT_BARRIER, WAVE_ENDED } WaveState;
+// A barrier or semaphore of global wave sync.
+typedef struct SyncResource {
+    uint32_t counter, barriers_passed;
+    uint32_t waves_queued, waves_released; // by the semaphore, ever
+    bool is_initialized;
+} SyncResource;
+
+typedef enum WaveState { WAVE_RUNNING, WAVE_YIELDED, WAVE_AT_BARRIER, WAVE_BLOCKED, WAVE_ENDED } WaveState;
 
 struct Wave {
     Machine *machine;
@@ -89,7 +100,7 @@ struct Wave {
     const Step *step;
     bool scc;
     uint32_t mode;
-    bool indexes_vgprs; // CDNA: M0 is added to the numbers of vector operands
+    bool indexes_vgprs; // index mode: M0 is added to the numbers of vector operands
     uint32_t sgprs[SCALAR_REGS];
     uint32_t *vgprs;  // register by register; the AGPRs follow v255
     uint8_t *scratch; // lane by lane
@@ -101,12 +112,17 @@ struct Wave {
     // The tickets that were retired when the wave last signalled a barrier, and when one last completed.
     uint32_t retired_at_signal[COUNTER_COUNT], published[COUNTER_COUNT];
     uint32_t acquired_in; // the latest interval in which an atomic may have given the wave a lock
+    // A blocked wave goes on once `resumes`, which may finish its instruction, returns true.
+    bool (*resumes)(Wave *wave);
+    SyncResource *awaited;
+    uint32_t awaited_ticket, ordered_releases;
     struct Hazards *hazards;
     struct WaveTrace *timing_trace;
 };
 
 struct Workgroup {
     uint32_t id[3];
+    uint64_t serial; // in the order of starting
     uint8_t *lds;
     struct LdsHistory *lds_history; // by byte
     uint32_t barriers_passed;
@@ -122,12 +138,18 @@ struct Machine {
     const Launch *launch;
     Target target;
     Generation generation;
-    bool is_cdna;
+    bool is_gcn; // or CDNA, which descends from it; otherwise RDNA
     VEC(Region) windows;
     uint32_t lds_bytes, scratch_bytes; // per workgroup, and per lane
     unsigned workitems, group_waves;
+    VEC(Workgroup *) groups; // the resident ones, then spare ones
+    uint32_t resident_groups;
+    uint8_t *gds; // NULL until it is used
+    SyncResource sync_resources[SYNC_RESOURCES];
 
     const IsaDecoder *decoder;
+    // GCN: one more than the highest SGPR that an instruction has named, and the room that VCC and its kin need.
+    unsigned sgprs_named, sgprs_reserved;
     const Step **steps; // by dword of the image
     Semantics semantics[OPCODE_COUNT];
 
@@ -141,6 +163,8 @@ struct Machine {
 
 // dispatch.c
 void machine_prepare(Machine *machine);
+// Leaves each image's texels in its argument.
+void machine_read_back(const Machine *machine);
 Workgroup *workgroup_new(Machine *machine);
 void workgroup_start(Machine *machine, Workgroup *group, const uint32_t id[3]);
 
@@ -152,6 +176,14 @@ void wave_end(Wave *wave);
 
 // decode.c
 const Step *step_decode(Wave *wave);
+
+static inline const Step *step_at_pc(Wave *wave) {
+    const Machine *machine = wave->machine;
+    const uint64_t offset = wave->pc - machine->object->base;
+    const Step *step = offset < machine->object->image_size && offset % 4 == 0 ? machine->steps[offset / 4] : NULL;
+    return UNLIKELY(!step) ? step_decode(wave) : step;
+}
+
 // Faults unless the kernel declares these registers.
 void check_declared(Wave *wave, RegRange range);
 
@@ -171,6 +203,8 @@ Semantics cross_lane_semantics(Arena *arena, const char *name);
 Semantics conversion_semantics(Arena *arena, const char *name);
 Semantics matrix_semantics(Arena *arena, const char *name);
 Semantics memory_semantics(Arena *arena, const char *name);
+Semantics image_semantics(Arena *arena, const char *name);
+Semantics global_sync_semantics(Arena *arena, const char *name);
 Semantics opcode_semantics(Arena *arena, Opcode opcode);
 
 // Advances `*text` past `prefix`, if it starts so.
@@ -179,6 +213,19 @@ static inline bool skip_prefix(const char **text, const char *prefix) {
     if (strncmp(*text, prefix, length) != 0) return false;
     *text += length;
     return true;
+}
+
+// A part of a mnemonic.
+typedef struct Word {
+    const char *text;
+    unsigned meaning;
+} Word;
+
+// Advances `*name` past the first of the words that it starts with. NULL if there is none.
+static inline const Word *take_word(const char **name, const Word *words, size_t count) {
+    for (const Word *word = words; word < words + count; word++)
+        if (skip_prefix(name, word->text)) return word;
+    return NULL;
 }
 
 // A family that needs no more than a handler and a number for each mnemonic.
@@ -263,5 +310,5 @@ static inline uint64_t exec_of(Wave *wave) {
 void write_lanes(Wave *wave, unsigned reg, const uint32_t *values, uint64_t mask);
 
 static inline bool has_ocp_floats(const Machine *machine) {
-    return !machine->is_cdna || target_has(&machine->target, FEATURE_CDNA4);
+    return !machine->is_gcn || target_has(&machine->target, FEATURE_CDNA4);
 }

@@ -15,18 +15,32 @@ uint8_t *lds_bytes(Wave *wave, int lane, uint64_t address, unsigned size) {
     return wave->group->lds + address;
 }
 
+uint8_t *gds_bytes(Wave *wave, int lane, uint64_t address, unsigned size) {
+    Machine *machine = wave->machine;
+    if (address + size > GDS_BYTES) outside(wave, lane, (int64_t)address, size, "the global data share", GDS_BYTES);
+    if (!machine->gds) machine->gds = arena_zalloc(machine->arena, GDS_BYTES);
+    return machine->gds + address;
+}
+
 uint8_t *scratch_bytes(Wave *wave, int lane, uint64_t offset, unsigned size) {
     const uint64_t limit = wave->machine->scratch_bytes;
     if (UNLIKELY(offset > limit || size > limit - offset))
         outside(wave, lane, (int64_t)offset, size, "scratch", limit);
+    if (UNLIKELY(wave->machine->generation < GEN_GFX9) && (size > 4 || offset % size))
+        fault(wave, lane, "on this chip an access to scratch must be aligned, and of a dword at most");
     return wave->scratch + (unsigned)lane * limit + offset;
 }
 
 void check_flat_scratch(Wave *wave) {
     const Machine *machine = wave->machine;
     if (target_has(&machine->target, FEATURE_ARCHITECTED_SCRATCH)) return;
-    uint64_t base = machine->is_cdna ? read_scalar(wave, REG_FLAT_SCRATCH_CDNA, VALUE_U64, 0) : wave->flat_scratch;
-    if (base != wave->scratch_address) fault(wave, NO_LANE, "FLAT_SCRATCH does not point at the wave's scratch");
+    const uint64_t given =
+        machine->is_gcn ? read_scalar(wave, isa_flat_scratch(&machine->target), VALUE_U64, 0) : wave->flat_scratch;
+    // Before gfx9 it holds the size for each lane, and then the wave's offset in units of 256 bytes.
+    const uint64_t size_and_offset = machine->scratch_bytes | (uint64_t)((uint32_t)wave->scratch_address >> 8)
+                                                                  << 32;
+    if (given != (machine->generation < GEN_GFX9 ? size_and_offset : wave->scratch_address))
+        fault(wave, NO_LANE, "FLAT_SCRATCH does not point at the wave's scratch");
 }
 
 // Through a buffer, scratch has the hardware's layout: a dword of each lane in turn.
@@ -46,6 +60,13 @@ static uint8_t *image_bytes(Wave *wave, int lane, uint64_t address, unsigned siz
               offset);
     if (writes && !segment->writable) fault(wave, lane, "store to a read-only segment of the code object");
     return object->image + offset;
+}
+
+bool is_allocated(const Machine *machine, uint64_t address) {
+    const uint64_t window = address >> WINDOW_BITS;
+    if (window == WINDOW_CODE) return code_object_segment(machine->object, address - machine->object->base, 1);
+    return window < machine->windows.count &&
+           address - machine->windows.items[window].address < machine->windows.items[window].size;
 }
 
 uint8_t *global_bytes(Wave *wave, int lane, uint64_t address, unsigned size, bool writes) {

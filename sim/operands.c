@@ -25,9 +25,11 @@ uint64_t read_constant(Wave *wave, Reg code, ValueType type, uint32_t literal) {
     uint64_t width = type >= VALUE_U64 ? UINT64_MAX : UINT32_MAX;
     if (code >= INLINE_ZERO && code <= INLINE_64) return code - (unsigned)INLINE_ZERO;
     if (code > INLINE_64 && code <= INLINE_MINUS_16) return (uint64_t)(INLINE_64 - code) & width;
-    if (code >= FIRST_INLINE_FLOAT && code <= FIRST_INLINE_FLOAT + 8)
+    const Generation generation = wave->machine->generation;
+    if (code >= FIRST_INLINE_FLOAT && code < FIRST_INLINE_FLOAT + (generation == GEN_GFX7 ? 8 : 9))
         return inline_float(code - FIRST_INLINE_FLOAT, type);
-    if (code >= REG_SHARED_BASE && code <= REG_PRIVATE_LIMIT) return aperture(code) & width;
+    if (code >= REG_SHARED_BASE && code <= REG_PRIVATE_LIMIT && generation >= GEN_GFX9)
+        return aperture(code) & width;
     switch (code) {
     case REG_LITERAL:
         if (type == VALUE_F64) return (uint64_t)literal << 32;

@@ -62,17 +62,13 @@ void wave_end(Wave *wave) {
 
 static void take_turn(Wave *wave) {
     Machine *machine = wave->machine;
-    const uint64_t base = machine->object->base, size = machine->object->image_size;
     wave->state = WAVE_RUNNING;
     for (unsigned left = TURN_INSTRUCTIONS; left && wave->state == WAVE_RUNNING; left--) {
-        uint64_t offset = wave->pc - base;
-        const Step *step = offset < size && offset % 4 == 0 ? machine->steps[offset / 4] : NULL;
-        if (UNLIKELY(!step)) step = step_decode(wave);
-        wave->step = step;
+        const Step *step = wave->step = step_at_pc(wave);
         wave->pc += step->bytes;
         if (results_outstanding(wave)) check_waits(wave, step);
-        if (machine->is_cdna)
-            check_cdna_hazards(wave, step);
+        if (machine->is_gcn)
+            check_gcn_hazards(wave, step);
         else
             check_rdna_hazards(wave, step);
         if (wave->timing_trace) timing_note_step(wave, step);
@@ -91,7 +87,7 @@ static void run_round(Machine *machine, Workgroup *group) {
     bool backwards = (group->barriers_passed ^ group->id[0]) & 1;
     for (unsigned i = 0; i < machine->group_waves; i++) {
         Wave *wave = &group->waves[backwards ? machine->group_waves - 1 - i : i];
-        if (wave->state == WAVE_RUNNING || wave->state == WAVE_YIELDED) take_turn(wave);
+        if (wave->state <= WAVE_YIELDED || (wave->state == WAVE_BLOCKED && wave->resumes(wave))) take_turn(wave);
     }
 }
 
@@ -104,26 +100,51 @@ static bool advance(uint32_t id[3], const uint32_t groups[3]) {
     return false;
 }
 
+static _Noreturn void report_deadlock(const Machine *machine) {
+    Wave *blamed = machine->groups.items[0]->waves;
+    for (uint32_t i = machine->resident_groups; i--;)
+        for (Wave *wave = machine->groups.items[i]->waves + machine->group_waves;
+             wave-- > machine->groups.items[i]->waves;)
+            if (wave->state == WAVE_BLOCKED) blamed = wave;
+    fault(blamed, NO_LANE, "deadlock: all waves of the %u resident workgroups wait", machine->resident_groups);
+}
+
+static void start_group(Machine *machine, const uint32_t id[3], uint64_t serial) {
+    if (machine->resident_groups == machine->groups.count)
+        VEC_PUSH(machine->arena, machine->groups, workgroup_new(machine));
+    Workgroup *group = machine->groups.items[machine->resident_groups++];
+    group->serial = serial;
+    workgroup_start(machine, group, id);
+    if (machine->timing) timing_start_group(machine, group);
+}
+
+// Returns whether any wave could run.
+static bool run_resident_groups(Machine *machine) {
+    const uint64_t executed = machine->executed;
+    Workgroup **groups = machine->groups.items;
+    for (uint32_t i = 0; i < machine->resident_groups; i++) {
+        run_round(machine, groups[i]);
+        if (groups[i]->live_waves) continue;
+        if (machine->timing) timing_end_group(machine, groups[i]);
+        machine->resident_groups--;
+        SWAP(Workgroup *, groups[i], groups[machine->resident_groups]);
+    }
+    return machine->executed != executed;
+}
+
 void machine_run(Machine *machine) {
-    VEC(Workgroup *) groups = {0}; // the resident ones, then spare ones
-    uint32_t resident = 0, next[3] = {0};
-    bool more = true;
-    for (unsigned rounds = 0; more || resident; rounds++) {
-        bool has_room = (resident + 1) * machine->group_waves <= MOST_RESIDENT_WAVES;
-        if (more && (!resident || (rounds >= ROUNDS_BEFORE_JOINING && has_room))) {
-            if (resident == groups.count) VEC_PUSH(machine->arena, groups, workgroup_new(machine));
-            Workgroup *group = groups.items[resident++];
-            workgroup_start(machine, group, next);
-            if (machine->timing) timing_start_group(machine, group);
+    uint32_t next[3] = {0};
+    uint64_t started = 0;
+    bool more = true, is_stuck = false;
+    for (unsigned rounds = 0; more || machine->resident_groups; rounds++) {
+        const bool has_room = (machine->resident_groups + 1) * machine->group_waves <= MOST_RESIDENT_WAVES;
+        if (more && has_room && (!machine->resident_groups || is_stuck || rounds >= ROUNDS_BEFORE_JOINING)) {
+            start_group(machine, next, started++);
             more = advance(next, machine->launch->groups);
             rounds = 0;
+        } else if (is_stuck) {
+            report_deadlock(machine);
         }
-        for (uint32_t i = 0; i < resident; i++) {
-            run_round(machine, groups.items[i]);
-            if (groups.items[i]->live_waves) continue;
-            if (machine->timing) timing_end_group(machine, groups.items[i]);
-            resident--;
-            SWAP(Workgroup *, groups.items[i], groups.items[resident]);
-        }
+        is_stuck = !run_resident_groups(machine);
     }
 }

@@ -65,6 +65,7 @@ static void simulate(Session *session, const SimOptions *options) {
     machine_prepare(machine);
     if (options->stats_path) machine->timing = timing_new(machine);
     machine_run(machine);
+    machine_read_back(machine);
     if (options->out_dir) write_buffers(arena, machine->launch, options->out_dir);
     if (options->stats_path) write_stats(machine, options->stats_path);
     judge_buffers(arena, machine->launch, &session->result);

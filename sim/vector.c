@@ -7,7 +7,14 @@
 #include "sim/waits.h"
 
 // Semantics.variant. Its low four bits are a comparison's relations.
-enum { RELATIONS = 15, WRITES_EXEC = 16, WRITES_HIGH_HALF = 32, ZEROES_HIGH_HALF = 64 };
+enum {
+    RELATIONS = 15,
+    WRITES_EXEC = 16,
+    WRITES_HIGH_HALF = 32,
+    ZEROES_HIGH_HALF = 64,
+    KEEPS_HIGH_HALF = 128,
+    CHOOSES_NUMBER = 256
+};
 
 // Which result of an instruction is being computed.
 typedef enum Part { PART_WHOLE, PART_PACKED_LOW, PART_PACKED_HIGH } Part;
@@ -88,6 +95,7 @@ typedef struct Source {
     unsigned slot, modifiers, first_dword;
     ValueType type;
     bool widens; // from f16 to f32
+    bool keeps_denormals;
 } Source;
 
 static Source describe_source(const IsaInst *inst, unsigned slot, ValueType type, Part part) {
@@ -148,7 +156,8 @@ static const uint32_t *select_dword(Wave *wave, const IsaInst *inst, const Sourc
 static void fetch_source(Wave *wave, const IsaInst *inst, Source source, LaneInputs *in,
                          uint32_t both[2][MAX_LANES], uint64_t *written) {
     const unsigned bits = value_bits(source.type), last = bits == 64;
-    const bool flushes = is_float(source.type) && !(mode_denormals(wave->mode, bits) & DENORM_KEEP_INPUT);
+    const bool flushes =
+        is_float(source.type) && !source.keeps_denormals && !(mode_denormals(wave->mode, bits) & DENORM_KEEP_INPUT);
     for (unsigned dword = 0; dword <= last; dword++) {
         uint32_t *storage = both[dword];
         const uint32_t *values = select_dword(wave, inst, &source, dword, storage, written);
@@ -199,18 +208,23 @@ static void evaluate(Wave *wave, const Step *step, const IsaInst *inst, Part par
                      .mode = wave->mode,
                      .control = type == VALUE_NONE ? step->semantics.variant & RELATIONS : (uint32_t)inst->control,
                      .clamp = inst->modifiers & MOD_CLAMP,
+                     .has_short_turns = wave->machine->generation < GEN_GFX9,
                      .quiets_nans = wave->mode & MODE_IEEE,
                      .a_is_signed = inst->src_mods[0] & SRC_NEG,
                      .b_is_signed = inst->src_mods[1] & SRC_NEG};
+    // Before gfx9 the minimum and maximum pass denormals on in any mode.
+    const bool keeps_denormals = (step->semantics.variant & CHOOSES_NUMBER) && wave->machine->generation < GEN_GFX9;
     uint32_t storage[4][2][MAX_LANES];
     result->lanes = exec_of(wave);
     for (unsigned slot = 0; slot < 4 && operation->src[slot]; slot++) {
         in.low[slot] = storage[slot][0];
-        if (operation->src[slot] == VALUE_MASK)
+        if (operation->src[slot] == VALUE_MASK) {
             fetch_mask(wave, inst->src[slot], storage[slot][0]);
-        else
-            fetch_source(wave, inst, describe_source(inst, slot, operation->src[slot], part), &in, storage[slot],
-                         &result->lanes);
+            continue;
+        }
+        Source source = describe_source(inst, slot, operation->src[slot], part);
+        source.keeps_denormals = keeps_denormals;
+        fetch_source(wave, inst, source, &in, storage[slot], &result->lanes);
     }
 
     Rounding rounding = is_float(type) ? mode_rounding(wave->mode, value_bits(type)) : ROUND_NEAREST;
@@ -219,7 +233,7 @@ static void evaluate(Wave *wave, const Step *step, const IsaInst *inst, Part par
     if (UNLIKELY(rounding)) fesetround(FE_TONEAREST);
     if (!is_float(type)) return;
     if (inst->modifiers & (MOD_CLAMP | 3 << MOD_OMOD_SHIFT)) scale_and_clamp(wave, inst, type, &result->out);
-    if (!(mode_denormals(wave->mode, value_bits(type)) & DENORM_KEEP_OUTPUT))
+    if (!keeps_denormals && !(mode_denormals(wave->mode, value_bits(type)) & DENORM_KEEP_OUTPUT))
         flush_denormals(wave, type, result->out.low, result->out.high);
 }
 
@@ -244,6 +258,14 @@ static void merge_field(const Wave *wave, uint32_t *values, const uint32_t *old,
         EACH_LANE (wave) values[lane] = (values[lane] << first & field) | (old[lane] & kept);
 }
 
+// gfx8 clears the other half of every 16-bit result. gfx9 and CDNA keep it in the operations that were born with
+// op_sel, and in the short forms of those.
+static bool zeroes_high_half(const Machine *machine, const IsaInst *inst, uint32_t variant) {
+    if ((variant & ZEROES_HIGH_HALF) || (inst->form & FORM_SDWA) || machine->generation < GEN_GFX9) return true;
+    return machine->is_gcn && !(variant & KEEPS_HIGH_HALF) &&
+           isa_format(&machine->target, inst->opcode) < FORMAT_VOP3;
+}
+
 static void commit(Wave *wave, const Step *step, const IsaInst *inst, Evaluation *result) {
     const ValueType type = ((const VectorOperation *)step->semantics.row)->dst;
     const uint32_t variant = step->semantics.variant;
@@ -256,9 +278,7 @@ static void commit(Wave *wave, const Step *step, const IsaInst *inst, Evaluation
     uint32_t *values = result->out.low;
     const uint32_t *old = lanes_of(wave, inst->dst[0]);
     if (value_bits(type) == 16) {
-        // On CDNA only the operations that were born with op_sel keep the other half.
-        bool zeroes = (variant & ZEROES_HIGH_HALF) || (inst->form & FORM_SDWA) ||
-                      (wave->machine->is_cdna && isa_format(&wave->machine->target, inst->opcode) < FORMAT_VOP3);
+        bool zeroes = zeroes_high_half(wave->machine, inst, variant);
         bool high = (variant & WRITES_HIGH_HALF) || (inst->modifiers & MOD_DST_HIGH);
         merge_field(wave, values, old, high ? 16 : 0, 16, zeroes && !high ? SDWA_PAD : SDWA_PRESERVE);
     }
@@ -367,6 +387,7 @@ static const Alias aliases[] = {
     {"v_exp_legacy_f32", "v_exp_f32", run_operation, 0},
     {"v_log_legacy_f32", "v_log_f32", run_operation, 0},
     {"v_fma_mixhi_f16", "v_fma_mixlo_f16", run_operation, WRITES_HIGH_HALF},
+    {"v_mad_mixhi_f16", "v_mad_mixlo_f16", run_operation, WRITES_HIGH_HALF},
     {"v_fma_legacy_f16", "v_fma_f16", run_operation, ZEROES_HIGH_HALF},
     {"v_mad_legacy_f16", "v_mad_f16", run_operation, ZEROES_HIGH_HALF},
     {"v_mad_legacy_u16", "v_mad_u16", run_operation, ZEROES_HIGH_HALF},
@@ -416,5 +437,9 @@ Semantics vector_semantics(Arena *arena, const char *name) {
     Text plain = {.arena = arena};
     text_printf(&plain, "v_%s%s", fused ? "fma_" : unfused ? "mad_" : "", name);
     const VectorOperation *operation = vector_operation_named(text_string(&plain));
-    return (Semantics){operation ? run : NULL, operation, 0};
+    const bool chooses = !strncmp(name, "min", 3) || !strncmp(name, "max", 3) || !strncmp(name, "med", 3);
+    return (Semantics){operation ? run : NULL, operation,
+                       chooses            ? CHOOSES_NUMBER
+                       : fused || unfused ? KEEPS_HIGH_HALF
+                                          : 0};
 }

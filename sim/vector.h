@@ -10,6 +10,7 @@ typedef struct LaneInputs {
     uint32_t mode;
     uint32_t control; // a comparison's relations, or the instruction's own field
     bool clamp, quiets_nans, a_is_signed, b_is_signed;
+    bool has_short_turns; // sine and cosine take an angle beyond 256 turns for zero
 } LaneInputs;
 
 typedef struct LaneOutputs {

@@ -31,6 +31,10 @@ static double roughly(double value) {
     return f64_from_bits(f64_to_bits(value) & ~low_mask(26));
 }
 
+static double unless_infinite(double value, double instead) {
+    return isinf(value) ? copysign(instead, value) : value;
+}
+
 // Whatever the rounding mode.
 static double nearest_even(double value) {
     double away = round(value);
@@ -196,6 +200,7 @@ static inline int64_t add_signed_64(int64_t a, int64_t b, bool clamp, uint32_t *
 
 #define FLAG (&out->flag[lane])
 #define WIDE(value) ((int64_t)(value))
+#define TURNS(a) (in->has_short_turns && isfinite(a) && fabs(a) > 256 ? 0 : (a))
 #define FMIN(a, b) choose_number((a), (b), false, in->quiets_nans)
 #define FMAX(a, b) choose_number((a), (b), true, in->quiets_nans)
 #define MINIMUM(a, b) choose_or_nan((a), (b), false)

@@ -6,14 +6,20 @@
 
 // The counter in which this chip counts operations of a kind.
 static inline Counter counter_for(const Machine *machine, Counter kind) {
-    if (kind == COUNTER_STORE && machine->is_cdna) return COUNTER_LOAD;
-    return kind == COUNTER_SCALAR && machine->generation != GEN_GFX12 ? COUNTER_LDS : kind;
+    if (machine->generation == GEN_GFX12) return kind;
+    if (kind >= COUNTER_SAMPLE || (kind == COUNTER_STORE && machine->is_gcn)) return COUNTER_LOAD;
+    return kind == COUNTER_SCALAR ? COUNTER_LDS : kind;
 }
 
 static inline uint32_t counter_capacity(const Machine *machine, Counter counter) {
     if (counter == COUNTER_SCALAR) return 31;
-    return counter == COUNTER_LDS && machine->is_cdna ? 15 : 63;
+    if (counter == COUNTER_BVH) return 7;
+    return (counter == COUNTER_LDS && machine->is_gcn) || machine->generation < GEN_GFX9 ? 15 : 63;
 }
+
+// The number of operations that an s_waitcnt leaves outstanding in COUNTER_LOAD or COUNTER_LDS.
+unsigned joint_wait_count(const Machine *machine, const Step *step, Counter counter);
+bool waits_for_all_lds(const Machine *machine, const Step *step);
 
 // Counts an operation whose result, if it has one, goes to `result`.
 void counter_issue(Wave *wave, Counter kind, bool in_order, RegRange result);
@@ -24,7 +30,9 @@ static inline bool results_outstanding(const Wave *wave) {
     const CounterState *counters = wave->counters;
     return counters[COUNTER_LOAD].issued != counters[COUNTER_LOAD].retired ||
            counters[COUNTER_LDS].issued != counters[COUNTER_LDS].retired ||
-           counters[COUNTER_SCALAR].issued != counters[COUNTER_SCALAR].retired;
+           counters[COUNTER_SCALAR].issued != counters[COUNTER_SCALAR].retired ||
+           counters[COUNTER_SAMPLE].issued != counters[COUNTER_SAMPLE].retired ||
+           counters[COUNTER_BVH].issued != counters[COUNTER_BVH].retired;
 }
 
 // Faults if the instruction touches a register that a load has yet to fill.

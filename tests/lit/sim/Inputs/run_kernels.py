@@ -34,12 +34,12 @@ class Kernel:
     body: list[str] = field(default_factory=list)
 
     @property
-    def is_cdna(self) -> bool:
-        return self.chip.startswith("gfx9")
+    def is_rdna(self) -> bool:
+        return self.chip.startswith("gfx1")
 
     @property
     def wave_size(self) -> int:
-        return self.wave or (64 if self.is_cdna else 32)
+        return self.wave or (32 if self.is_rdna else 64)
 
 
 def parse(text: str) -> list[Kernel]:
@@ -55,17 +55,29 @@ def parse(text: str) -> list[Kernel]:
     return kernels
 
 
-def assembly(kernel: Kernel) -> str:
-    body = "\n".join(kernel.body)
-    chip_directives = (
-        f".amdhsa_accum_offset {min(kernel.vgprs, 32)}"
-        if kernel.is_cdna
-        else f".amdhsa_wavefront_size32 {int(kernel.wave_size == 32)}"
-    )
-    if kernel.chip not in ("gfx90a", "gfx1030"):
-        chip_directives += f"\n.amdhsa_enable_private_segment {int(kernel.scratch > 0)}"
+# Chips without global instructions store through a flat address.
+FLAT_STORE = """v_mov_b32 v11, s5
+v_add_{add}32 v10, vcc, s4, v1
+v_addc_u32 v11, vcc, 0, v11, vcc
+flat_store_dword v[10:11], v2"""
+STORES = {"gfx7": FLAT_STORE.format(add="i"), "gfx8": FLAT_STORE.format(add="u")}
+
+
+def chip_directives(kernel: Kernel) -> list[str]:
+    directives = []
+    if kernel.is_rdna:
+        directives.append(f".amdhsa_wavefront_size32 {int(kernel.wave_size == 32)}")
+    if kernel.chip in ("gfx90a", "gfx942", "gfx950"):
+        directives.append(f".amdhsa_accum_offset {min(kernel.vgprs, 32)}")
+    if kernel.chip.startswith(("gfx94", "gfx95", "gfx11", "gfx12")):
+        directives.append(f".amdhsa_enable_private_segment {int(kernel.scratch > 0)}")
     if not kernel.chip.startswith("gfx12"):
-        chip_directives += f"\n.amdhsa_ieee_mode {kernel.ieee}"
+        directives.append(f".amdhsa_ieee_mode {kernel.ieee}")
+    return directives
+
+
+def assembly(kernel: Kernel) -> str:
+    body, directives = "\n".join(kernel.body), "\n".join(chip_directives(kernel))
     return f"""
 .text
 .globl k
@@ -75,7 +87,7 @@ s_load_dwordx2 s[4:5], s[0:1], 0
 v_lshlrev_b32 v1, 2, v0
 {"s_wait_kmcnt 0" if kernel.chip.startswith("gfx12") else "s_waitcnt lgkmcnt(0)"}
 {body}
-global_store_dword v1, v2, s[4:5]
+{STORES.get(kernel.chip[:4], "global_store_dword v1, v2, s[4:5]")}
 s_endpgm
 .rodata
 .p2align 6
@@ -86,7 +98,7 @@ s_endpgm
 .amdhsa_group_segment_fixed_size {kernel.lds}
 .amdhsa_private_segment_fixed_size {kernel.scratch}
 .amdhsa_float_denorm_mode_32 3
-{chip_directives}
+{directives}
 .end_amdhsa_kernel
 .amdgpu_metadata
 amdhsa.version: [1, 2]
@@ -103,7 +115,7 @@ def build(kernel: Kernel, stem: Path) -> None:
     """Write STEM.hsaco and STEM.json."""
     command = ["llvm-mc", "-triple=amdgcn-amd-amdhsa", f"-mcpu={kernel.chip}", "-filetype=obj", "-o", f"{stem}.o"]
     true16 = ",+real-true16" if any(".l" in line or ".h" in line for line in kernel.body if "v_" in line) else ""
-    if not kernel.is_cdna:
+    if kernel.is_rdna:
         command.append(f"-mattr=+wavefrontsize{kernel.wave_size}{true16}")
     subprocess.run(command, input=assembly(kernel), text=True, check=True)
     subprocess.run(["ld.lld", "-shared", f"{stem}.o", "-o", f"{stem}.hsaco"], check=True)
