@@ -35,6 +35,14 @@ Predicate predicate_swapped(Predicate predicate) {
     return predicate <= ICMP_NE ? predicate : (Predicate)(ICMP_UGT + ((predicate - ICMP_UGT) ^ 2));
 }
 
+const SourceLine *ir_source_line(const Module *module, Loc loc) {
+    static const SourceLine none = {0};
+    const SourceLine *line = module->source_lines;
+    for (uint32_t count = module->source_line_count; count > 1; count -= count / 2)
+        line += line[count / 2].first <= loc ? count / 2 : 0;
+    return line && line->first <= loc && loc <= line->last ? line : &none;
+}
+
 static void add_symbol(Module *module, Symbol *symbol, const char *name, SymbolKind kind) {
     *symbol = (Symbol){.name = name, .id = module->symbols.count, .kind = (uint8_t)kind};
     VEC_PUSH(module->arena, module->symbols, symbol);

@@ -365,8 +365,9 @@ typedef struct SourcePosition {
     uint32_t line, column;
 } SourcePosition;
 
+// The position of the instructions from `first` to `last`.
 typedef struct SourceLine {
-    Loc loc;
+    Loc first, last;
     SourcePosition position;
 } SourceLine;
 
@@ -379,17 +380,12 @@ struct Module {
     VEC(const char *) printf_formats;
     // From !dbg.
     VEC(const char *) source_files;
-    SourceLine *source_lines;  // open addressing, never full; NULL if there are none
-    unsigned source_line_bits; // the logarithm of its size
+    const SourceLine *source_lines; // ascending; NULL if there are none
+    uint32_t source_line_count;
 };
 
-// The entry for `loc` in `source_lines`, or else a free one, which is zero.
-static inline SourceLine *ir_source_line(const Module *module, Loc loc) {
-    uint32_t mask = (1U << module->source_line_bits) - 1;
-    uint32_t index = (uint32_t)(loc * UINT64_C(0x9e3779b97f4a7c15) >> (64 - module->source_line_bits));
-    while (module->source_lines[index].loc && module->source_lines[index].loc != loc) index = (index + 1) & mask;
-    return &module->source_lines[index];
-}
+// The entry of `source_lines` that holds `loc`, or else one that is zero.
+const SourceLine *ir_source_line(const Module *module, Loc loc);
 
 static inline Function *symbol_function(Symbol *symbol) {
     return symbol->kind == SYMBOL_FUNCTION ? (Function *)symbol : NULL;

@@ -63,7 +63,7 @@ static void print_scalar_type(Text *text, Type type) {
     }
 }
 
-// Recurses no deeper than readers let types nest.
+// Each level adds text, so the limit also bounds the recursion.
 static void print_type_until(Text *text, const TypeTable *types, Type type, size_t limit) {
     if (!type_is_aggregate(type)) {
         if (type_is_vector(type)) text_printf(text, "<%u x ", type_lanes(type));
@@ -72,6 +72,10 @@ static void print_type_until(Text *text, const TypeTable *types, Type type, size
         return;
     }
     const Aggregate *aggregate = type_aggregate(types, type);
+    if (text->size > limit) {
+        text_puts(text, "...");
+        return;
+    }
     if (aggregate->is_array) {
         text_printf(text, "[%" PRIu64 " x ", aggregate->count);
         print_type_until(text, types, aggregate->fields[0], limit);

@@ -3,6 +3,7 @@
 
 #include "ir/cfg.h"
 #include "ir/verify.h"
+#include "read/lines.h"
 
 // The `mark` of a floating value that body_finish has made.
 enum { ADOPTED = 1 };
@@ -147,6 +148,7 @@ static void renumber(Body *body) {
 }
 
 void body_finish(Body *body) {
+    lines_break(body->reader);
     order_phis_and_blocks(body);
     renumber(body);
     ir_verify(body->function);

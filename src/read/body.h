@@ -53,9 +53,22 @@ typedef struct VariableHeader {
     int align_log2; // negative unless given
     bool is_constant, is_externally_initialized;
     Name section;
+    const uint8_t *table; // stands for the initializer: all its bytes, in the module's arena
 } VariableHeader;
 
-// `initializer` is NULL for a declaration.
+// A larger variable may only be zero or undefined.
+#define LARGEST_INITIALIZER (UINT64_C(1) << 28)
+
+// Whether an array of these may be given as a `table`.
+static inline bool is_table_element(Type type) {
+    return is_number_type(type) && type_bits(type) >= 8 && type_bits(type) <= 64 && is_power_of_two(type_bits(type));
+}
+
+static inline void store_table_element(uint8_t *data, Type type, uint64_t bits) {
+    for (unsigned i = 0; i < type_bits(type) / 8; i++) data[i] = (uint8_t)(bits >> 8 * i);
+}
+
+// `initializer` is NULL for a declaration or a table.
 void define_variable(Body *body, Global *global, const VariableHeader *header, const Inst *initializer);
 void define_alias(Body *body, Global *global, const Inst *aliasee);
 

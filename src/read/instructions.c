@@ -70,8 +70,9 @@ Inst *make_extract_value(Body *body, Inst *aggregate, const uint64_t *path, uint
     return aggregate;
 }
 
-// Recurses only as deep as the type nests.
 Inst *make_insert_value(Body *body, Inst *aggregate, Inst *value, const uint64_t *path, uint32_t length) {
+    if (length > MAX_NESTING)
+        reader_refuse(body->reader, body->loc, "insertvalue may have at most %d indices", MAX_NESTING);
     checked_field(body, aggregate->type, path[0]);
     if (length > 1)
         value = make_insert_value(body, make_extract_value(body, aggregate, path, 1), value, path + 1, length - 1);

@@ -1,5 +1,7 @@
 #include "read/lines.h"
 
+#include <stdlib.h>
+
 #include "support/text.h"
 
 enum { MAX_PATH_BYTES = 4096 };
@@ -33,10 +35,19 @@ SourcePosition lines_position(uint32_t file, uint64_t line, uint64_t column) {
     return (SourcePosition){file, (uint32_t)line, (uint32_t)column};
 }
 
+static int compare_lines(const void *a, const void *b) {
+    const SourceLine *left = a, *right = b;
+    return (left->first > right->first) - (left->first < right->first);
+}
+
 void lines_finish(Reader *reader) {
     Module *module = reader->module;
-    if (!reader->lines.count) return;
-    module->source_line_bits = bit_length(reader->lines.count + reader->lines.count / 2);
-    module->source_lines = NEW_ARRAY(module->arena, SourceLine, (size_t)1 << module->source_line_bits);
-    VEC_FOR (line, reader->lines) *ir_source_line(module, line->loc) = *line;
+    uint32_t count = reader->lines.count, sorted = 1;
+    if (!count) return;
+    // Functions are read in the order in which they are needed.
+    SourceLine *lines = arena_copy(module->arena, reader->lines.items, count * sizeof *lines);
+    while (sorted < count && lines[sorted - 1].first <= lines[sorted].first) sorted++;
+    if (sorted < count) qsort(lines, count, sizeof *lines, compare_lines);
+    module->source_lines = lines;
+    module->source_line_count = count;
 }

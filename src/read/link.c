@@ -167,7 +167,7 @@ static void join_call_with_callee(const Reader *reader, Inst *call) {
 // Symbols that only their own unit could see may have no name, or the name of another.
 static void make_names_unique(Reader *reader) {
     Module *module = reader->module;
-    NameTable taken = {0};
+    NameTable taken = {.expected = module->symbols.count};
     VEC_FOR (entry, module->symbols)
         if ((*entry)->linkage != LINKAGE_INTERNAL && *(*entry)->name)
             *names_slot(reader->scratch, &taken, (Name){(*entry)->name, strlen((*entry)->name)}) = *entry;

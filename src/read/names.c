@@ -26,40 +26,49 @@ static inline uint64_t tail_of(Name name) {
 static inline uint32_t hash_name(Name name) {
     uint64_t hash = name.length;
     for (size_t i = 0; i + 8 < name.length; i += 8) hash = hash_mix(hash, load_bytes(name.data + i, 8));
-    return (uint32_t)hash_mix(hash_mix(hash, tail_of(name)), 0);
+    return (uint32_t)(hash_mix(hash, tail_of(name)) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
 }
 
-static inline NameEntry *find_entry(const NameTable *table, Name name, uint32_t hash) {
+static inline NameSlot *find_slot(const NameTable *table, Name name, uint32_t hash) {
     for (uint32_t probe = hash;; probe++) {
-        NameEntry *entry = &table->entries[probe & (table->capacity - 1)];
-        if (!entry->data) return entry;
-        if (entry->hash != hash || entry->length != name.length) continue;
-        Name known = {entry->data, name.length};
-        if (name.length <= 8 ? tail_of(known) == tail_of(name) : name_equals(known, name)) return entry;
+        NameSlot *slot = &table->slots[probe & (table->slot_count - 1)];
+        if (!slot->entry) return slot;
+        if (slot->hash != hash) continue;
+        Name known = table->entries.items[slot->entry - 1].name;
+        if (known.length != name.length) continue;
+        if (name.length <= 8 ? tail_of(known) == tail_of(name) : name_equals(known, name)) return slot;
     }
 }
 
 static void grow(Arena *arena, NameTable *table) {
-    NameTable old = *table;
-    table->capacity = old.capacity ? MAX(old.capacity * 2, 1U << bit_length(old.expected)) : 64;
-    table->entries = NEW_ARRAY(arena, NameEntry, table->capacity);
-    for (uint32_t i = 0; i < old.capacity; i++) {
-        NameEntry entry = old.entries[i];
-        if (entry.data) *find_entry(table, (Name){entry.data, entry.length}, entry.hash) = entry;
+    enum { FIRST_SLOT_COUNT = 64 };
+    uint32_t count = table->entries.count;
+    VEC_RESERVE(arena, table->entries, count ? MAX(count * 2, table->expected) : FIRST_SLOT_COUNT / 2);
+    table->slot_count = count ? MAX(count * 4, 2U << bit_length(table->expected)) : FIRST_SLOT_COUNT;
+    if (table->slot_count > table->slot_capacity) {
+        table->slots = NEW_UNINITIALIZED(arena, NameSlot, table->slot_count);
+        table->slot_capacity = table->slot_count;
+    }
+    memset(table->slots, 0, table->slot_count * sizeof(NameSlot));
+    for (uint32_t i = 0; i < count; i++) {
+        Name name = table->entries.items[i].name;
+        uint32_t hash = hash_name(name);
+        *find_slot(table, name, hash) = (NameSlot){hash, i + 1};
     }
 }
 
 void **names_slot(Arena *arena, NameTable *table, Name name) {
-    if (UNLIKELY(table->count >= table->capacity / 4 * 3)) grow(arena, table);
+    if (UNLIKELY(table->entries.count >= table->slot_count / 2)) grow(arena, table);
     uint32_t hash = hash_name(name);
-    NameEntry *entry = find_entry(table, name, hash);
-    if (!entry->data) {
-        *entry = (NameEntry){name.data, (uint32_t)name.length, hash, NULL};
-        table->count++;
+    NameSlot *slot = find_slot(table, name, hash);
+    if (!slot->entry) {
+        VEC_PUSH(arena, table->entries, (NameEntry){name, NULL});
+        *slot = (NameSlot){hash, table->entries.count};
     }
-    return &entry->value;
+    return &table->entries.items[slot->entry - 1].value;
 }
 
 void *names_find(const NameTable *table, Name name) {
-    return table->count ? find_entry(table, name, hash_name(name))->value : NULL;
+    uint32_t entry = table->entries.count ? find_slot(table, name, hash_name(name))->entry : 0;
+    return entry ? table->entries.items[entry - 1].value : NULL;
 }

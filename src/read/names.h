@@ -1,7 +1,7 @@
 // Hash tables keyed by names that stay where they are.
 #pragma once
 
-#include "support/arena.h"
+#include "support/vec.h"
 
 // Not zero-terminated.
 typedef struct Name {
@@ -33,17 +33,28 @@ static inline Name name_after(Name name, size_t skipped) {
 int name_index(Name name, const char *const *strings, int first, int last);
 
 typedef struct NameEntry {
-    const char *data; // NULL if the entry is free
-    uint32_t length, hash;
+    Name name;
     void *value;
 } NameEntry;
 
-// Zero is the empty table.
+typedef struct NameSlot {
+    uint32_t hash;
+    uint32_t entry; // an index plus one; zero if the slot is free
+} NameSlot;
+
+// Zero is the empty table. Only the small slots are scattered, and recent entries lie together.
 typedef struct NameTable {
-    NameEntry *entries;
-    uint32_t count, capacity;
+    VEC(NameEntry) entries;
+    NameSlot *slots;
+    uint32_t slot_count, slot_capacity;
     uint32_t expected; // a guess at the final count, which is trusted once the table outgrows its first size
 } NameTable;
+
+// Empties the table, and keeps its memory.
+static inline void names_clear(NameTable *table, uint32_t expected) {
+    table->entries.count = table->slot_count = 0;
+    table->expected = expected;
+}
 
 // Adds the name with a NULL value if it is new. The place is valid until the next addition.
 void **names_slot(Arena *arena, NameTable *table, Name name);

@@ -12,8 +12,10 @@ typedef struct Global Global;
 typedef struct Metadata Metadata;
 typedef struct Unit Unit;
 
-// Types, constants and aliases nest no deeper than this, which bounds every recursion over them.
-enum { MAX_NESTING = 200 };
+enum {
+    MAX_NESTING = 200,        // of constants, aliases and function types, which bounds every recursion over them
+    MAX_TYPE_NESTING = 10000, // of arrays and structs; nothing may recurse that deep
+};
 
 typedef struct Reader {
     Module *module;
@@ -27,6 +29,7 @@ typedef struct Reader {
     unsigned depth;
     unsigned old_code_object_version; // what the module asks for, if that is below 5
     VEC(SourceLine) lines;
+    bool extends_line;      // the last of `lines` ends at the instruction before this one
     NameTable file_numbers; // by path
 } Reader;
 
@@ -74,9 +77,13 @@ void reader_check_triple(const Reader *reader, Name triple, Loc loc);
 // A zero-terminated copy that lasts as long as the module.
 const char *reader_keep(const Reader *reader, Name name);
 
+static inline void check_nesting(const Reader *reader, uint32_t depth, Loc loc) {
+    if (UNLIKELY(depth > MAX_NESTING))
+        reader_refuse(reader, loc, "constants, aliases and function types may nest at most %d deep", MAX_NESTING);
+}
+
 static inline void reader_enter(Reader *reader, Loc loc) {
-    if (UNLIKELY(++reader->depth > MAX_NESTING))
-        reader_refuse(reader, loc, "types, constants and aliases may nest at most %d deep", MAX_NESTING);
+    check_nesting(reader, ++reader->depth, loc);
 }
 
 static inline void reader_leave(Reader *reader) {
@@ -131,6 +138,7 @@ static inline unsigned known_space(uint64_t space) {
     return space <= SPACE_BUFFER_STRIDED ? (unsigned)space : SPACE_GLOBAL;
 }
 
+_Noreturn void refuse_deep_type(const Reader *reader, Loc loc);
 Type make_int_type(const Reader *reader, uint64_t bits, Loc loc);
 Type make_vector_type(const Reader *reader, Type element, uint64_t lanes, Loc loc);
 Type make_array_type(Reader *reader, Type element, uint64_t count, Loc loc);

@@ -47,6 +47,10 @@ Type make_vector_type(const Reader *reader, Type element, uint64_t lanes, Loc lo
     return lanes > TYPE_MAX_LANES ? TYPE_TOO_WIDE : TYPE_VECTOR(element, lanes);
 }
 
+void refuse_deep_type(const Reader *reader, Loc loc) {
+    reader_refuse(reader, loc, "types may nest at most %d deep", MAX_TYPE_NESTING);
+}
+
 // Named types can be stacked without any nesting in the source, so depth is tracked for each aggregate.
 static Type note_depth(Reader *reader, Type aggregate, const Type *fields, uint32_t count, Loc loc) {
     if (aggregate == TYPE_VOID) return TYPE_TOO_LARGE;
@@ -54,7 +58,7 @@ static Type note_depth(Reader *reader, Type aggregate, const Type *fields, uint3
     uint32_t depth = 0;
     for (uint32_t i = 0; i < count; i++)
         if (type_is_aggregate(fields[i])) depth = MAX(depth, reader->type_depths.items[fields[i] >> 3]);
-    if (depth >= MAX_NESTING) reader_refuse(reader, loc, "types may nest at most %d deep", MAX_NESTING);
+    if (depth >= MAX_TYPE_NESTING) refuse_deep_type(reader, loc);
     VEC_PUSH(reader->scratch, reader->type_depths, depth + 1);
     return aggregate;
 }

@@ -1,9 +1,6 @@
 // Global variables and aliases: turns their constants into bytes and relocations.
 #include "read/body.h"
 
-// A larger variable may only be zero or undefined.
-#define LARGEST_INITIALIZER (UINT64_C(1) << 28)
-
 // A number, or a symbol's address plus a number.
 typedef struct Address {
     Symbol *symbol;
@@ -91,7 +88,7 @@ static void write_scalar(Writer *writer, const Inst *value, uint64_t position) {
              (DataReloc){position / 8, address.symbol, (int64_t)address.offset, (uint8_t)(bits / 8)});
 }
 
-// `position` counts bits, since the lanes of a vector are packed. Recurses only as deep as the type nests.
+// `position` counts bits, since the lanes of a vector are packed. Recurses only as deep as make_aggregate allows.
 static void write_value(Writer *writer, const Inst *value, uint64_t position) {
     const TypeTable *types = &writer->body->reader->module->types;
     Type type = value->type;
@@ -120,6 +117,10 @@ static void write_initializer(Body *body, Variable *variable, const Inst *initia
     Writer writer = {body, variable, data, variable->size * 4 + MAX_NESTING};
     write_value(&writer, initializer, 0);
     variable->data = data;
+}
+
+static bool is_all_zero(const uint8_t *data, uint64_t size) {
+    return !size || (!data[0] && memcmp(data, data + 1, size - 1) == 0);
 }
 
 // The global that a pointer is based on, or NULL.
@@ -158,6 +159,10 @@ void define_variable(Body *body, Global *global, const VariableHeader *header, c
     variable->is_externally_initialized = header->is_externally_initialized;
     if (header->section.length) variable->section = reader_keep(reader, header->section);
     if (!variable->symbol.is_defined) return;
+    if (header->table) {
+        if (!is_all_zero(header->table, variable->size)) variable->data = header->table;
+        return;
+    }
     if (!initializer || initializer->type != header->type)
         reader_fail(reader, body->loc, "the initializer does not have the type of its variable");
     write_initializer(body, variable, initializer);

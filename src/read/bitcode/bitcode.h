@@ -25,6 +25,7 @@ typedef struct TypeEntry {
     Record record;
     Type type;
     bool is_known;
+    uint32_t known_operands; // the types that so many of its operands name are known
 } TypeEntry;
 
 typedef struct FunctionType {
@@ -62,6 +63,7 @@ typedef struct BitcodeUnit {
     Name strings;
     unsigned alloca_space;
     VEC(TypeEntry) types;
+    U32Vec open_types; // a stack of the ids that wait for their elements
     VEC(AttributeSet) attribute_groups;
     VEC(Record) attribute_lists;
     VEC(Name) sections, scopes;
@@ -86,6 +88,8 @@ Attributes apply_attribute_list(BitcodeUnit *unit, uint64_t list, Signature *sig
 // Constants.
 void read_constants(BitcodeUnit *unit, Cursor *block);
 Inst *constant_at(Body *body, uint64_t id);
+// What VariableHeader.table takes, or NULL unless the constant is an array of plain numbers of this type.
+const uint8_t *table_at(BitcodeUnit *unit, uint64_t id, Type type);
 // NULL unless the definition is inline assembly.
 const InlineAsm *inline_asm_of(Body *body, const Definition *definition);
 // Whether it is an integer or float of at most 64 bits.

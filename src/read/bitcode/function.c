@@ -440,6 +440,7 @@ static void read_body_record(Decoder *decoder) {
     Block *block = body->block;
     if (!block) reject(decoder, "an instruction lies in no block");
     const Inst *previous = block->last;
+    if (decoder->last_inst) lines_break(body->reader);
     decoder->last_inst = body->loc;
     Inst *value = read_instruction(decoder);
     if (value && value->type != TYPE_VOID) define_value(decoder, value);

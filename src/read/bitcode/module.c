@@ -52,7 +52,8 @@ static void read_variable(BitcodeUnit *unit, Body *body, Global *global, const R
     uint64_t section = operand(record, VARIABLE_SECTION), initializer = operand(record, VARIABLE_INITIALIZER);
     if (section > unit->sections.count) malformed(&unit->stream, global->loc, "a section is not defined");
     if (section) header.section = unit->sections.items[section - 1];
-    define_variable(body, global, &header, initializer ? constant_at(body, initializer - 1) : NULL);
+    if (initializer && global->symbol) header.table = table_at(unit, initializer - 1, header.type);
+    define_variable(body, global, &header, initializer && !header.table ? constant_at(body, initializer - 1) : NULL);
 }
 
 static void read_function(BitcodeUnit *unit, Body *body, Function *function, const Definition *definition) {

@@ -74,16 +74,43 @@ static Type read_type(BitcodeUnit *unit, Record record, Loc loc) {
     }
 }
 
-Type type_at(BitcodeUnit *unit, uint64_t id, Loc loc) {
-    if (UNLIKELY(id >= unit->types.count)) malformed(&unit->stream, loc, "a type is not defined");
-    TypeEntry *entry = &unit->types.items[id];
-    if (UNLIKELY(!entry->is_known)) {
-        reader_enter(unit->unit.reader, loc);
+// The id of an element or field whose type is not known yet, or UINT32_MAX.
+static uint32_t next_unknown_part(const BitcodeUnit *unit, TypeEntry *entry) {
+    const Record *record = &entry->record;
+    bool is_struct = record->code == CODE_STRUCT || record->code == CODE_NAMED_STRUCT;
+    if (!is_struct && record->code != CODE_ARRAY && record->code != CODE_VECTOR) return UINT32_MAX;
+    // The first operand is a length, or says whether a struct is packed.
+    for (uint32_t end = is_struct ? record->count : MIN(record->count, 2); entry->known_operands + 1 < end;
+         entry->known_operands++) {
+        uint64_t id = record->operands[entry->known_operands + 1];
+        if (id < unit->types.count && !unit->types.items[id].is_known) return (uint32_t)id;
+    }
+    return UINT32_MAX;
+}
+
+// Innermost first, so that read_type finds every part known. A type that holds itself runs into the limit.
+static void read_type_and_parts(BitcodeUnit *unit, uint32_t id, Loc loc) {
+    Reader *reader = unit->unit.reader;
+    U32Vec *open = &unit->open_types;
+    VEC_PUSH(reader->scratch, *open, id);
+    while (open->count) {
+        TypeEntry *entry = &unit->types.items[VEC_LAST(*open)];
+        uint32_t part = next_unknown_part(unit, entry);
+        if (part != UINT32_MAX) {
+            if (open->count > MAX_TYPE_NESTING + 1) refuse_deep_type(reader, loc);
+            VEC_PUSH(reader->scratch, *open, part);
+            continue;
+        }
         entry->type = read_type(unit, entry->record, loc);
         entry->is_known = true;
-        reader_leave(unit->unit.reader);
+        open->count--;
     }
-    return entry->type;
+}
+
+Type type_at(BitcodeUnit *unit, uint64_t id, Loc loc) {
+    if (UNLIKELY(id >= unit->types.count)) malformed(&unit->stream, loc, "a type is not defined");
+    if (UNLIKELY(!unit->types.items[id].is_known)) read_type_and_parts(unit, (uint32_t)id, loc);
+    return unit->types.items[id].type;
 }
 
 FunctionType function_type_at(BitcodeUnit *unit, uint64_t id, Loc loc) {

@@ -156,6 +156,24 @@ static Inst *read_elements(Body *body, Record *record, Type type) {
     return make_aggregate(body, type, elements, count);
 }
 
+const uint8_t *table_at(BitcodeUnit *unit, uint64_t id, Type type) {
+    Module *module = unit->unit.reader->module;
+    const Definition *definition = id < unit->values.count ? unit->values.items[id].definition : NULL;
+    if (!definition || definition->global || !type_is_aggregate(type) || type_of(unit, definition) != type) return NULL;
+    const Record *record = &definition->record;
+    const Aggregate *array = type_aggregate(&module->types, type);
+    bool is_terminated = record->code == CODE_TERMINATED_STRING;
+    if ((record->code != CODE_DATA && record->code != CODE_STRING && !is_terminated) || !array->is_array ||
+        !is_table_element(array->fields[0]) || array->count != record->count + is_terminated ||
+        array->size > LARGEST_INITIALIZER)
+        return NULL;
+    uint8_t *data = arena_zalloc(module->arena, array->size);
+    size_t stride = type_bits(array->fields[0]) / 8;
+    for (uint32_t i = 0; i < record->count; i++)
+        store_table_element(data + i * stride, array->fields[0], record->operands[i]);
+    return data;
+}
+
 static Inst *read_gep(Body *body, Record *record) {
     Reader *reader = body->reader;
     Type source = type_at((BitcodeUnit *)body->unit, record_take(record), record->loc);

@@ -18,7 +18,7 @@ Parser parser_at(TextUnit *unit, const char *at) {
 
 // Stops at a slash that starts no comment, and at the end of the text in a comment that is never closed.
 const char *skip_space_and_comments(const char *at) {
-    if (memcmp(at, "\n  ", 3) == 0) at += 3; // from one instruction to the next
+    if (memcmp(at, "\n  %", 4) == 0) return at + 3; // from one instruction to the next
     for (;;) {
         if (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r') {
             at++;
@@ -78,8 +78,9 @@ bool accept_operand_comma(Parser *parser) {
 uint64_t parse_number(Parser *parser) {
     const char *at = parser->at;
     if (UNLIKELY(!is_char(*at, CHAR_DIGIT))) unexpected(parser, "a number");
-    uint64_t number = 0;
-    for (; is_char(*at, CHAR_DIGIT); at++)
+    Digits digits = scan_digits(at);
+    uint64_t number = digits.value;
+    for (at += digits.count; is_char(*at, CHAR_DIGIT); at++)
         if (__builtin_mul_overflow(number, 10, &number) || __builtin_add_overflow(number, *at - '0', &number))
             unexpected(parser, "a number below 2^64");
     advance_to(parser, at);
@@ -166,13 +167,11 @@ void skip_token(Parser *parser) {
     default: break;
     }
     const char *at = parser->at + 1;
-    if (is_char(first, CHAR_NAME) || first == '%' || first == '@' || first == '!' || first == '#')
-        while (is_char(*at, CHAR_NAME)) at++;
+    if (is_char(first, CHAR_NAME) || first == '%' || first == '@' || first == '!' || first == '#') at = name_end(at);
     advance_to(parser, at);
 }
 
 void **number_slot_slowly(Arena *arena, IdTable *table, Id id) {
-
     if (id.number >= table->dense_limit) {
         // No name starts with a zero byte.
         char *key = arena_zalloc(arena, 1 + sizeof id.number);
@@ -183,6 +182,6 @@ void **number_slot_slowly(Arena *arena, IdTable *table, Id id) {
     void **dense = NEW_ARRAY(arena, void *, count);
     if (table->dense_count) memcpy(dense, table->dense, table->dense_count * sizeof *dense);
     table->dense = dense;
-    table->dense_count = count;
+    table->dense_capacity = table->dense_count = count;
     return &dense[id.number];
 }

@@ -19,7 +19,11 @@ static _Noreturn void reject_name(const Parser *parser, const char *at, const ch
 }
 
 void start_locals(Parser *parser, size_t size) {
-    parser->locals = (IdTable){.dense_limit = (uint32_t)(size / 16 + 16), .names.expected = (uint32_t)(size / 48)};
+    IdTable *locals = &parser->unit->locals;
+    locals->dense_limit = (uint32_t)(size / 16 + 16);
+    locals->dense_count = MIN(locals->dense_capacity, locals->dense_limit);
+    if (locals->dense_count) memset(locals->dense, 0, locals->dense_count * sizeof *locals->dense);
+    names_clear(&locals->names, (uint32_t)(size / 48));
 }
 
 static void **definition_slot(Parser *parser, const char *at, const Id *id, unsigned kind) {
@@ -31,7 +35,7 @@ static void **definition_slot(Parser *parser, const char *at, const Id *id, unsi
                         parser->next_number);
         parser->next_number = own.number + 1;
     }
-    void **slot = id_slot(parser, &parser->locals, own);
+    void **slot = id_slot(parser, &parser->unit->locals, own);
     if (UNLIKELY(*slot && tags_of(*slot) != (LOCAL_IS_FORWARD | kind)))
         reject_name(parser, at,
                     tags_of(*slot) & LOCAL_IS_FORWARD ? "is used as both a value and a block" : "is defined twice");
@@ -46,7 +50,7 @@ void define_local(Parser *parser, const char *at, const Id *id, Inst *value) {
 
 Inst *parse_local_slowly(Parser *parser, const char *at, Id id, Type type) {
     Reader *reader = parser->body.reader;
-    void **slot = id_slot(parser, &parser->locals, id);
+    void **slot = id_slot(parser, &parser->unit->locals, id);
     if (!*slot) {
         Inst *placeholder = body_placeholder(&parser->body, type);
         placeholder->loc = loc_of(parser, at);
@@ -65,7 +69,7 @@ Block *parse_block_name(Parser *parser) {
     const char *at = parser->at;
     if (*at != '%') unexpected(parser, "the name of a block");
     Id id = parse_id(parser);
-    void **slot = id_slot(parser, &parser->locals, id);
+    void **slot = id_slot(parser, &parser->unit->locals, id);
     if (!*slot) {
         *slot = tagged(ir_new_block(parser->body.function), LOCAL_IS_BLOCK | LOCAL_IS_FORWARD);
         VEC_PUSH(parser->body.reader->scratch, parser->forward_uses, (ForwardUse){at, id});
@@ -82,6 +86,6 @@ void start_block(Parser *parser, const char *at, const Id *id) {
 
 void check_forward_uses(Parser *parser) {
     VEC_FOR (use, parser->forward_uses)
-        if (tags_of(*id_slot(parser, &parser->locals, use->id)) & LOCAL_IS_FORWARD)
+        if (tags_of(*id_slot(parser, &parser->unit->locals, use->id)) & LOCAL_IS_FORWARD)
             reject_name(parser, use->at, "is not defined");
 }

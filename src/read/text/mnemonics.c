@@ -48,11 +48,12 @@ static const Mnemonic *const mnemonics['z' + 1] = {
 
 const Mnemonic *find_mnemonic(Name word) {
     if (!word.length || !is_char(word.data[0], CHAR_LOWER)) return NULL;
+    // The first and the last eight letters cover any mnemonic.
+    uint64_t head = eight_characters(word.data) & low_mask((unsigned)MIN(word.length, 8) * 8);
     for (const Mnemonic *row = mnemonics[(unsigned char)word.data[0]]; row && row->length; row++) {
-        if (row->length != word.length) continue;
-        size_t same = 1;
-        while (same < word.length && row->name[same] == word.data[same]) same++;
-        if (same == word.length) return row;
+        if (eight_characters(row->name) != head || row->length != word.length) continue;
+        size_t tail = MAX(word.length, 8) - 8;
+        if (!tail || eight_characters(row->name + tail) == eight_characters(word.data + tail)) return row;
     }
     return NULL;
 }
@@ -80,7 +81,7 @@ static uint32_t accept_flag(Parser *parser) {
     }
 }
 
-uint32_t parse_flags(Parser *parser, uint32_t allowed) {
+uint32_t parse_flags_slowly(Parser *parser, uint32_t allowed) {
     for (uint32_t flags = 0;;) {
         const char *start = parser->at;
         uint32_t flag = accept_flag(parser);

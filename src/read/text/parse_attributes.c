@@ -123,8 +123,7 @@ static Metadata *new_node(const Parser *parser, const char *at) {
     return node;
 }
 
-// Returns where the node is defined.
-static const char *parse_node_id(Parser *parser, Id *id) {
+const char *parse_node_id(Parser *parser, Id *id) {
     const char *start = parser->at;
     *id = parse_id(parser);
     const char *definition = *id_slot(parser, &parser->unit->node_positions, *id);
@@ -171,16 +170,18 @@ Metadata *parse_metadata(Parser *parser) {
     return NULL;
 }
 
+Metadata *parse_attached_node(Parser *parser, Attachment attachment) {
+    if (*parser->at != '!') unexpected(parser, "a metadata node");
+    if (attachment != ATTACHMENT_OTHER || !is_char(parser->at[1], CHAR_DIGIT)) return parse_metadata(parser);
+    parse_node_id(parser, &(Id){0});
+    return NULL;
+}
+
 Attachment parse_attachment(Parser *parser, Metadata **node) {
     if (*parser->at != '!') unexpected(parser, "metadata");
-    Attachment attachment =
-        ACCEPT_WORD(parser, "!dbg") ? ATTACHMENT_OTHER : attachment_from_name(parse_id(parser).name);
-    if (*parser->at != '!') unexpected(parser, "a metadata node");
-    *node = NULL;
-    if (attachment == ATTACHMENT_OTHER && is_char(parser->at[1], CHAR_DIGIT))
-        parse_node_id(parser, &(Id){0});
-    else
-        *node = parse_metadata(parser);
+    bool is_common = ACCEPT_WORD(parser, "!dbg") || ACCEPT_WORD(parser, "!tbaa");
+    Attachment attachment = is_common ? ATTACHMENT_OTHER : attachment_from_name(parse_id(parser).name);
+    *node = parse_attached_node(parser, attachment);
     return attachment;
 }
 

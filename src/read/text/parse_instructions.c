@@ -1,5 +1,6 @@
 // Function bodies.
 #include "ir/print.h"
+#include "read/lines.h"
 #include "read/text/parser.h"
 
 static Inst *parse_operand(Parser *parser) {
@@ -47,24 +48,28 @@ static Inst *parse_plain(Parser *parser, Op op, uint32_t flags, uint32_t count, 
     return make_inst(&parser->body, op, args[typed]->type, flags, 0, args, count);
 }
 
-// Reads a mask of plain lane numbers without making a constant of each. NULL if it is any other mask.
+// Reads a mask of lane numbers, spaced as LLVM writes them, without making a constant of each. NULL if it is any other mask.
 static const int32_t *parse_plain_mask(Parser *parser, Type type) {
     if (type != TYPE_VECTOR(TYPE_I32, type_lanes(type)) || !accept(parser, '<')) return NULL;
     unsigned lanes = type_lanes(type);
     int32_t *mask = NEW_UNINITIALIZED(parser->body.function->arena, int32_t, lanes);
+    const char *at = parser->at;
     for (unsigned i = 0; i < lanes; i++) {
-        if (!ACCEPT_WORD(parser, "i32")) return NULL;
-        if (is_char(*parser->at, CHAR_DIGIT)) {
-            uint64_t lane = parse_number(parser);
-            mask[i] = (int32_t)MIN(lane, INT32_MAX);
-        } else if (ACCEPT_WORD(parser, "poison") || ACCEPT_WORD(parser, "undef")) {
+        if (i && memcmp(at, ", ", 2) != 0) return NULL;
+        at += i ? 2 : 0;
+        if (memcmp(at, "i32 poison", 10) == 0) {
             mask[i] = -1;
+            at += 10;
+        } else if (memcmp(at, "i32 ", 4) == 0 && is_char(at[4], CHAR_DIGIT)) {
+            Digits lane = scan_digits(at + 4);
+            mask[i] = (int32_t)lane.value;
+            at += 4 + lane.count;
         } else {
             return NULL;
         }
-        if (!accept(parser, i + 1 < lanes ? ',' : '>')) return NULL;
     }
-    return mask;
+    parser->at = at;
+    return accept(parser, '>') ? mask : NULL;
 }
 
 static Inst *parse_shuffle(Parser *parser) {
@@ -369,6 +374,22 @@ static Inst *parse_operation(Parser *parser, Name word) {
     }
 }
 
+// `inst` is NULL if the instruction came to nothing.
+static void parse_attachments(Parser *parser, Inst *inst) {
+    bool has_location = false;
+    while (accept(parser, ',')) {
+        if (ACCEPT_WORD(parser, "!dbg")) {
+            parse_debug_location(parser);
+            has_location = true;
+            continue;
+        }
+        Metadata *node;
+        Attachment attachment = parse_attachment(parser, &node);
+        if (attachment && inst) attach_to_inst(parser->body.unit, inst, attachment, node);
+    }
+    if (!has_location) lines_break(parser->body.reader);
+}
+
 static void parse_instruction(Parser *parser) {
     const char *start = parser->at;
     Block *block = parser->body.block;
@@ -385,13 +406,7 @@ static void parse_instruction(Parser *parser) {
         define_local(parser, start, is_named ? &id : NULL, value);
     else if (is_named)
         reader_fail(parser->body.reader, parser->body.loc, "an instruction that gives no value cannot have a name");
-    while (accept(parser, ',')) {
-        if (AT_WORD(parser, "!dbg"))
-            note_debug_location(parser, skip_space_and_comments(parser->at + strlen("!dbg")));
-        Metadata *node;
-        Attachment attachment = parse_attachment(parser, &node);
-        if (attachment && block->last != previous) attach_to_inst(parser->body.unit, block->last, attachment, node);
-    }
+    parse_attachments(parser, block->last != previous ? block->last : NULL);
 }
 
 // Takes a label if one follows.

@@ -35,13 +35,12 @@ static void note_field(Fields *fields, Name name, const char *value) {
 // Stops at any further parenthesis, so that a node that is never closed does not run on through all the others.
 static Fields find_fields(const char *node) {
     Fields fields = {0};
-    const char *at = node + 1;
-    while (is_char(*at, CHAR_NAME)) at++;
+    const char *at = name_end(node + 1);
     while (*at == ' ') at++;
     if (*at++ != '(') return fields;
     for (;;) {
         const char *word = at;
-        while (is_char(*at, CHAR_NAME)) at++;
+        at = name_end(at);
         if (*at == ':') {
             Name name = {word, (size_t)(at++ - word)};
             while (*at == ' ') at++;
@@ -99,6 +98,16 @@ static SourcePosition follow(const Parser *parser, const char *reference, Role r
     return node->role == role ? node->position : (SourcePosition){0};
 }
 
-void note_debug_location(const Parser *parser, const char *reference) {
-    lines_add(parser->body.reader, parser->body.loc, follow(parser, reference, ROLE_LOCATION));
+void parse_debug_location(Parser *parser) {
+    const char *reference = parser->at;
+    const DebugNode *known = NULL;
+    if (*reference == '!' && is_char(reference[1], CHAR_DIGIT)) {
+        Id id;
+        parse_node_id(parser, &id);
+        known = *id_slot(parser, &parser->unit->debug_nodes, id);
+    } else {
+        parse_attached_node(parser, ATTACHMENT_OTHER);
+    }
+    lines_add(parser->body.reader, parser->body.loc,
+              known && known->role == ROLE_LOCATION ? known->position : follow(parser, reference, ROLE_LOCATION));
 }

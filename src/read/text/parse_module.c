@@ -119,7 +119,8 @@ static void read_variable(Parser *parser, Global *global) {
     header.is_constant = ACCEPT_WORD(parser, "constant");
     if (!header.is_constant) EXPECT_WORD(parser, "global");
     header.type = prefix.is_declaration ? parse_type(parser) : parse_value_type(parser);
-    Inst *initializer = prefix.is_declaration ? NULL : parse_constant(parser, header.type);
+    if (!prefix.is_declaration && global->symbol) header.table = accept_table(parser, header.type, global->size);
+    Inst *initializer = prefix.is_declaration || header.table ? NULL : parse_constant(parser, header.type);
     while (accept(parser, ','))
         if (!parse_property(parser, NULL, &header.section, &header.align_log2))
             unexpected(parser, "a property of the variable");

@@ -1,4 +1,5 @@
 // Integer and float literals.
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -55,14 +56,21 @@ static Inst *parse_long_integer(Parser *parser, Type type) {
     return make_integer(&parser->body, type, words, count);
 }
 
-static Inst *parse_integer(Parser *parser, Type type) {
-    const char *start = parser->at, *first = start + (*start == '-'), *at = first;
-    uint64_t number = 0;
-    while (is_char(*at, CHAR_DIGIT)) number = number * 10 + (uint64_t)(*at++ - '0');
-    if (UNLIKELY(at == first || is_char(*at, CHAR_NAME) || type > TYPE_I64))
-        return parse_long_integer(parser, type);
+static bool accept_short_integer(Parser *parser, uint64_t *bits) {
+    bool is_negative = *parser->at == '-';
+    const char *at = parser->at + is_negative;
+    if (!is_char(*at, CHAR_DIGIT)) return false;
+    at = scan_number(at, bits);
+    if (UNLIKELY(is_char(*at, CHAR_NAME))) return false;
+    if (is_negative) *bits = 0 - *bits;
     advance_to(parser, at);
-    return ir_const(parser->body.function, type, first == start ? number : 0 - number);
+    return true;
+}
+
+static Inst *parse_integer(Parser *parser, Type type) {
+    uint64_t bits;
+    if (UNLIKELY(type > TYPE_I64 || !accept_short_integer(parser, &bits))) return parse_long_integer(parser, type);
+    return ir_const(parser->body.function, type, bits);
 }
 
 static int parse_exponent(const char **cursor) {
@@ -75,6 +83,18 @@ static int parse_exponent(const char **cursor) {
     for (; is_char(*at, CHAR_DIGIT); at++) exponent = MIN(exponent * 10 + (*at - '0'), 99999);
     *cursor = at;
     return is_negative ? -exponent : exponent;
+}
+
+// One division or product of two exact doubles is rounded correctly. Rounding that to a float could err only if it
+// lies halfway between two floats.
+static bool convert_short_decimal(const char *digits, size_t count, long long exponent, Type type, double *value) {
+    enum { EXACT_DIGITS = 15, EXACT_POWERS = 22, DROPPED_BITS = 52 - 23 };
+    if (count > EXACT_DIGITS || llabs(exponent) > EXACT_POWERS || FLT_EVAL_METHOD != 0) return false;
+    double whole = 0, power = 1;
+    for (size_t i = 0; i < count; i++) whole = whole * 10 + (digits[i] - '0');
+    for (long long i = llabs(exponent); i; i--) power *= 10;
+    *value = exponent < 0 ? whole / power : whole * power;
+    return type != TYPE_F32 || (f64_to_bits(*value) & low_mask(DROPPED_BITS)) != UINT64_C(1) << (DROPPED_BITS - 1);
 }
 
 // strtod gets digits and an exponent alone, since the host's locale decides what it takes for a decimal point.
@@ -97,14 +117,17 @@ static double parse_decimal(const char **cursor, Type type) {
     exponent += parse_exponent(&at);
     *cursor = at;
     for (; count && digits[count - 1] == '0'; exponent++) count--;
-    if (count == 0) return 0;
+    double value = 0;
+    if (count == 0 || convert_short_decimal(digits, count, exponent, type, &value)) return value;
     (void)snprintf(digits + count, sizeof digits - count, "e%lld", exponent);
     return type == TYPE_F32 ? strtof(digits, NULL) : strtod(digits, NULL);
 }
 
 static uint64_t parse_hex_bits(const char **cursor) {
     uint64_t bits = 0;
-    for (unsigned i = 0; i < 16 && digit_value(**cursor) < 16; i++) bits = bits << 4 | digit_value(*(*cursor)++);
+    const char *at = *cursor;
+    for (unsigned digit; at < *cursor + 16 && (digit = digit_value(*at)) < 16; at++) bits = bits << 4 | digit;
+    *cursor = at;
     return bits;
 }
 
@@ -161,17 +184,22 @@ static bool parse_float_bits(const char **cursor, Type type, uint64_t *bits) {
     return true;
 }
 
-static Inst *parse_float(Parser *parser, Type type) {
+static bool accept_float(Parser *parser, Type type, uint64_t *bits) {
     const char *at = parser->at;
-    uint64_t bits;
-    if (!parse_float_bits(&at, type, &bits) || is_char(*at, CHAR_NAME) || at[-1] == 'x')
-        does_not_fit(parser, parser->at, type);
+    if (!parse_float_bits(&at, type, bits) || is_char(*at, CHAR_NAME) || at[-1] == 'x') return false;
     advance_to(parser, at);
-    return ir_const(parser->body.function, type, bits);
+    return true;
+}
+
+bool accept_plain_number(Parser *parser, Type type, uint64_t *bits) {
+    if (!type_is_float(type)) return accept_short_integer(parser, bits);
+    return (is_char(*parser->at, CHAR_DIGIT) || *parser->at == '-') && accept_float(parser, type, bits);
 }
 
 Inst *parse_number_constant(Parser *parser, Type type) {
     if (type_kind(type) == KIND_INT && !type_is_vector(type)) return parse_integer(parser, type);
-    if (type_is_float(type) && !type_is_vector(type)) return parse_float(parser, type);
-    does_not_fit(parser, parser->at, type);
+    uint64_t bits;
+    if (!type_is_float(type) || type_is_vector(type) || !accept_float(parser, type, &bits))
+        does_not_fit(parser, parser->at, type);
+    return ir_const(parser->body.function, type, bits);
 }

@@ -28,74 +28,6 @@ static bool skip_pointee(Parser *parser) {
     return false;
 }
 
-static Type parse_named_type(Parser *parser) {
-    const char *start = parser->at;
-    TextUnit *unit = parser->unit;
-    Reader *reader = parser->body.reader;
-    NamedType *named = *id_slot(parser, &unit->types, parse_id(parser));
-    if (!named)
-        reader_fail(reader, loc_of(parser, start), "the type '%.*s' is not defined", NAME_ARGS(spelling_at(start)));
-    if (named->type) return named->type;
-    if (at_pointer_suffix(parser) || (unit->resolving_types && *parser->at == '(')) return TYPE_OPAQUE;
-    if (named->is_being_read)
-        reader_fail(reader, loc_of(parser, start), "the type '%.*s' contains itself",
-                    NAME_ARGS(spelling_at(start)));
-
-    const char *resume = parser->at;
-    parser->at = named->definition;
-    named->is_being_read = true;
-    unit->resolving_types++;
-    Type type = ACCEPT_WORD(parser, "opaque") ? TYPE_OPAQUE : parse_type(parser);
-    if (type < TYPE_OPAQUE) require_value_type(reader, type, loc_of(parser, named->definition));
-    unit->resolving_types--;
-    parser->at = resume;
-    return named->type = type;
-}
-
-static Type parse_struct_type(Parser *parser, bool is_packed) {
-    Reader *reader = parser->body.reader;
-    U32Vec *fields = &parser->unit->fields;
-    Loc loc = here(parser);
-    uint32_t base = fields->count;
-    VEC_RESERVE(reader->scratch, *fields, 1);
-    expect(parser, '{');
-    if (*parser->at != '}') {
-        do VEC_PUSH(reader->scratch, *fields, parse_type(parser));
-        while (accept(parser, ','));
-    }
-    expect(parser, '}');
-    if (is_packed) expect(parser, '>');
-    Type type = make_struct_type(reader, fields->items + base, fields->count - base, is_packed, loc);
-    fields->count = base;
-    return type;
-}
-
-static Type parse_sequence_type(Parser *parser) {
-    Reader *reader = parser->body.reader;
-    const char *start = parser->at;
-    advance_to(parser, start + 1);
-    if (*start == '<' && *parser->at == '{') return parse_struct_type(parser, true);
-    bool is_scalable = *parser->at == 'v' && ACCEPT_WORD(parser, "vscale");
-    if (is_scalable) expect(parser, 'x');
-    uint64_t count = parse_number(parser);
-    expect(parser, 'x');
-    Type element = parse_type(parser);
-    expect(parser, *start == '<' ? '>' : ']');
-    if (*start == '[') return make_array_type(reader, element, count, loc_of(parser, start));
-    return is_scalable ? TYPE_SCALABLE : make_vector_type(reader, element, count, loc_of(parser, start));
-}
-
-static Type parse_nested_type(Parser *parser) {
-    char first = *parser->at;
-    if (first != '%' && parser->unit->resolving_types && skip_pointee(parser)) return TYPE_OPAQUE;
-    reader_enter(parser->body.reader, here(parser));
-    Type type = first == '%'   ? parse_named_type(parser)
-                : first == '{' ? parse_struct_type(parser, false)
-                               : parse_sequence_type(parser);
-    reader_leave(parser->body.reader);
-    return type;
-}
-
 static Type parse_rare_type(Parser *parser) {
     static const char *const names[] = {"double",    "bfloat",   "label",   "metadata", "token", "fp128",
                                         "ppc_fp128", "x86_fp80", "x86_mmx", "x86_amx",  "target"};
@@ -108,11 +40,10 @@ static Type parse_rare_type(Parser *parser) {
     return types[index];
 }
 
-static Type parse_base_type(Parser *parser) {
+static Type parse_simple_type(Parser *parser) {
     const char *at = parser->at;
     switch (*at) {
     case 'i':
-        if (ACCEPT_WORD(parser, "i32")) return TYPE_I32;
         if (!is_char(at[1], CHAR_DIGIT)) break;
         parser->at++;
         return make_int_type(parser->body.reader, parse_number(parser), loc_of(parser, at));
@@ -128,10 +59,6 @@ static Type parse_base_type(Parser *parser) {
     case 'v':
         if (ACCEPT_WORD(parser, "void")) return TYPE_VOID;
         break;
-    case '<':
-    case '[':
-    case '{':
-    case '%': return parse_nested_type(parser);
     default: break;
     }
     return parse_rare_type(parser);
@@ -175,10 +102,181 @@ static Type parse_suffixes(Parser *parser, Type type) {
     }
 }
 
-Type parse_type(Parser *parser) {
-    Type type = parse_base_type(parser);
+static Type with_suffixes(Parser *parser, Type type) {
     char next = *parser->at;
     return UNLIKELY(next == '*' || next == '(' || next == 'a') ? parse_suffixes(parser, type) : type;
+}
+
+// Types that hold others are read with a stack of their own, since they may nest deeper than the thread's allows.
+
+typedef enum OpenKind { OPEN_NAMED, OPEN_STRUCT, OPEN_PACKED, OPEN_ARRAY, OPEN_VECTOR, OPEN_SCALABLE } OpenKind;
+
+typedef struct OpenType {
+    OpenKind kind;
+    Loc loc;
+    uint32_t brackets; // those open since the innermost named type, its own included
+    uint64_t count;    // of elements; of a struct, where its fields start on their stack
+    NamedType *named;
+    const char *resume; // after the name
+} OpenType;
+
+static void push_open_type(Parser *parser, OpenType open) {
+    TextUnit *unit = parser->unit;
+    // Each level may have a name and a bracket.
+    if (unit->open_types.count > 2 * (MAX_TYPE_NESTING + 1)) refuse_deep_type(parser->body.reader, open.loc);
+    VEC_PUSH(parser->body.reader->scratch, unit->open_types, open);
+}
+
+// Those that open a type return true, with the parser at its first part. Otherwise they give the whole type.
+static bool open_named_type(Parser *parser, Type *type) {
+    const char *start = parser->at;
+    TextUnit *unit = parser->unit;
+    Reader *reader = parser->body.reader;
+    NamedType *named = *id_slot(parser, &unit->types, parse_id(parser));
+    if (!named)
+        reader_fail(reader, loc_of(parser, start), "the type '%.*s' is not defined", NAME_ARGS(spelling_at(start)));
+    *type = named->type ? named->type : TYPE_OPAQUE;
+    if (named->type || at_pointer_suffix(parser) || (unit->resolving_types && *parser->at == '(')) return false;
+    if (named->is_being_read)
+        reader_fail(reader, loc_of(parser, start), "the type '%.*s' contains itself",
+                    NAME_ARGS(spelling_at(start)));
+
+    const char *resume = parser->at;
+    parser->at = named->definition;
+    if (AT_WORD(parser, "opaque")) {
+        named->type = TYPE_OPAQUE;
+        parser->at = resume;
+        return false;
+    }
+    named->is_being_read = true;
+    unit->resolving_types++;
+    push_open_type(parser, (OpenType){OPEN_NAMED, here(parser), .named = named, .resume = resume});
+    return true;
+}
+
+static Type close_struct(Parser *parser, const OpenType *open) {
+    U32Vec *fields = &parser->unit->fields;
+    expect(parser, '}');
+    if (open->kind == OPEN_PACKED) expect(parser, '>');
+    uint32_t count = fields->count - (uint32_t)open->count;
+    fields->count -= count;
+    return make_struct_type(parser->body.reader, fields->items + fields->count, count, open->kind == OPEN_PACKED,
+                            open->loc);
+}
+
+static bool open_bracket(Parser *parser, Type *type) {
+    TextUnit *unit = parser->unit;
+    char first = *parser->at;
+    OpenType open = {.loc = here(parser),
+                     .brackets = unit->open_types.count ? VEC_LAST(unit->open_types).brackets + 1 : 1};
+    // Looking ahead at every level would take quadratic time.
+    *type = TYPE_OPAQUE;
+    if (unit->resolving_types && open.brackets <= MAX_NESTING && skip_pointee(parser)) return false;
+    advance_to(parser, parser->at + 1);
+    if (first == '{' || (first == '<' && accept(parser, '{'))) {
+        open.kind = first == '{' ? OPEN_STRUCT : OPEN_PACKED;
+        open.count = unit->fields.count;
+        VEC_RESERVE(parser->body.reader->scratch, unit->fields, 1);
+        if (*parser->at == '}') {
+            *type = close_struct(parser, &open);
+            return false;
+        }
+    } else {
+        bool is_scalable = ACCEPT_WORD(parser, "vscale");
+        if (is_scalable) expect(parser, 'x');
+        open.kind = first == '[' ? OPEN_ARRAY : is_scalable ? OPEN_SCALABLE : OPEN_VECTOR;
+        open.count = parse_number(parser);
+        expect(parser, 'x');
+    }
+    push_open_type(parser, open);
+    return true;
+}
+
+// Gives `type` to the innermost open one. Unless another field follows, that one is closed and takes its place.
+static bool close_with(Parser *parser, Type *type) {
+    TextUnit *unit = parser->unit;
+    Reader *reader = parser->body.reader;
+    const OpenType *open = &VEC_LAST(unit->open_types);
+    switch (open->kind) {
+    case OPEN_NAMED:
+        if (*type < TYPE_OPAQUE) require_value_type(reader, *type, open->loc);
+        open->named->type = *type;
+        unit->resolving_types--;
+        parser->at = open->resume;
+        break;
+    case OPEN_STRUCT:
+    case OPEN_PACKED:
+        VEC_PUSH(reader->scratch, unit->fields, *type);
+        if (accept(parser, ',')) return false;
+        *type = close_struct(parser, open);
+        break;
+    case OPEN_ARRAY:
+        expect(parser, ']');
+        *type = make_array_type(reader, *type, open->count, open->loc);
+        break;
+    default:
+        expect(parser, '>');
+        *type = open->kind == OPEN_SCALABLE ? TYPE_SCALABLE : make_vector_type(reader, *type, open->count, open->loc);
+        break;
+    }
+    unit->open_types.count--;
+    return true;
+}
+
+static Type parse_any_type(Parser *parser) {
+    uint32_t base = parser->unit->open_types.count;
+    for (;;) {
+        char first = *parser->at;
+        Type type;
+        if (first == '%') {
+            if (open_named_type(parser, &type)) continue;
+        } else if (first == '<' || first == '[' || first == '{') {
+            if (open_bracket(parser, &type)) continue;
+        } else {
+            type = parse_simple_type(parser);
+        }
+        do {
+            type = with_suffixes(parser, type);
+            if (parser->unit->open_types.count == base) return type;
+        } while (close_with(parser, &type));
+    }
+}
+
+// Nearly every type in a function is spelled in one of a few ways. These give its end, or NULL for any other.
+
+static inline const char *scan_number_type(const char *at, Type *type) {
+#define SPELLED(word, meaning) (memcmp(at, word, sizeof(word) - 1) == 0 && (*type = (meaning), true))
+    if (SPELLED("i32", TYPE_I32) || SPELLED("i64", TYPE_I64) || SPELLED("i16", TYPE_I16)) return at + 3;
+    if (SPELLED("float", TYPE_F32)) return at + 5;
+    if (SPELLED("half", TYPE_F16)) return at + 4;
+    return SPELLED("i1", TYPE_I1) || SPELLED("i8", TYPE_I8) ? at + 2 : NULL;
+#undef SPELLED
+}
+
+static const char *scan_vector_type(const char *at, Type *type) {
+    Digits lanes = scan_digits(at + 1);
+    at += 1 + lanes.count;
+    if (!lanes.value || lanes.value > TYPE_MAX_LANES || memcmp(at, " x ", 3) != 0) return NULL;
+    at = scan_number_type(at + 3, type);
+    if (!at || *at != '>') return NULL;
+    *type = TYPE_VECTOR(*type, lanes.value);
+    return at + 1;
+}
+
+static inline const char *scan_common_type(const char *at, Type *type) {
+    if (*at == '<') return is_char(at[1], CHAR_DIGIT) ? scan_vector_type(at, type) : NULL;
+    if (*at != 'p') return scan_number_type(at, type);
+    if (memcmp(at, "ptr addrspace(", 14) != 0 || !is_char(at[14], CHAR_DIGIT) || at[15] != ')') return NULL;
+    *type = TYPE_POINTER(known_space((uint64_t)(at[14] - '0')));
+    return at + 16;
+}
+
+Type parse_type(Parser *parser) {
+    Type type;
+    const char *end = scan_common_type(parser->at, &type);
+    if (UNLIKELY(!end || is_char(*end, CHAR_NAME))) return parse_any_type(parser);
+    advance_to(parser, end);
+    return with_suffixes(parser, type);
 }
 
 Type parse_value_type(Parser *parser) {

@@ -4,6 +4,7 @@
 
 #include "read/body.h"
 #include "read/metadata.h"
+#include "read/text/scan.h"
 
 // What follows a sigil: a name, or else a number.
 typedef struct Id {
@@ -15,6 +16,7 @@ typedef struct Id {
 typedef struct IdTable {
     void **dense;
     uint32_t dense_count, dense_limit;
+    uint32_t dense_capacity; // beyond `dense_count` it is not cleared
     NameTable names;
 } IdTable;
 
@@ -27,7 +29,9 @@ typedef struct TextUnit {
     IdTable node_positions; // into the text
     IdTable nodes;          // Metadata, for those that were asked for
     IdTable debug_nodes;    // what those that !dbg leads to have said
+    IdTable locals;         // of the function being read; the next one takes over its memory
     U32Vec fields;          // a stack of the Types of structs being read
+    VEC(struct OpenType) open_types;
     unsigned resolving_types;
 } TextUnit;
 
@@ -57,7 +61,6 @@ typedef struct Parser {
     uint32_t function_param_count;
     bool function_is_variadic;
     // Within a function.
-    IdTable locals;
     uint32_t next_number;
     VEC(ForwardUse) forward_uses;
     VEC(Param) params;
@@ -69,13 +72,6 @@ typedef struct Parser {
 Parser parser_at(TextUnit *unit, const char *at);
 
 // Characters and tokens.
-
-enum CharacterClass { CHAR_DIGIT = 1, CHAR_NAME = 2, CHAR_SKIPPED = 4, CHAR_LOWER = 8 };
-extern const uint8_t character_classes[256];
-
-static inline bool is_char(char character, unsigned classes) {
-    return character_classes[(unsigned char)character] & classes;
-}
 
 static inline Loc loc_of(const Parser *parser, const char *at) {
     const Source *source = parser->unit->unit.source;
@@ -114,9 +110,7 @@ static inline void expect(Parser *parser, char character) {
 
 // Empty unless the parser is at a keyword, a number or a label.
 static inline Name peek_word(const Parser *parser) {
-    const char *end = parser->at;
-    while (is_char(*end, CHAR_NAME)) end++;
-    return (Name){parser->at, (size_t)(end - parser->at)};
+    return (Name){parser->at, (size_t)(name_end(parser->at) - parser->at)};
 }
 
 // Takes a word that is among words[first] to words[last], and gives its index; else gives -1.
@@ -130,15 +124,18 @@ Id parse_unusual_id(Parser *parser);
 
 // The parser is at the sigil.
 static inline Id parse_id(Parser *parser) {
-    const char *start = parser->at + 1, *at = start;
-    uint32_t number = 0;
-    while (is_char(*at, CHAR_DIGIT)) number = number * 10 + (uint32_t)(*at++ - '0');
-    bool is_number = at != start;
-    if (!is_number)
-        while (is_char(*at, CHAR_NAME)) at++;
-    if (UNLIKELY(at == start || (is_number && at - start > 9))) return parse_unusual_id(parser);
-    advance_to(parser, at);
-    return is_number ? (Id){.number = number} : (Id){.name = {start, (size_t)(at - start)}};
+    const char *start = parser->at + 1;
+    if (is_char(*start, CHAR_DIGIT)) {
+        uint64_t number;
+        const char *end = scan_number(start, &number);
+        if (UNLIKELY(end - start > 9)) return parse_unusual_id(parser);
+        advance_to(parser, end);
+        return (Id){.number = (uint32_t)number};
+    }
+    const char *end = name_end(start);
+    if (UNLIKELY(end == start)) return parse_unusual_id(parser);
+    advance_to(parser, end);
+    return (Id){.name = {start, (size_t)(end - start)}};
 }
 
 // The token at `at` as it is written, for messages.
@@ -169,9 +166,19 @@ Inst *parse_constant(Parser *parser, Type type);
 // One that starts with the mnemonic of an instruction.
 Inst *parse_expression(Parser *parser);
 Inst *parse_number_constant(Parser *parser, Type type);
+// Takes a number of at most 64 bits if it has a common form. It may leave bits set above the type's.
+bool accept_plain_number(Parser *parser, Type type, uint64_t *bits);
+// The bytes of an initializer that holds only arrays, strings and plain numbers. Takes nothing if it is any other.
+const uint8_t *accept_table(Parser *parser, Type type, size_t text_size);
 Global *parse_global(Parser *parser);
+uint32_t parse_flags_slowly(Parser *parser, uint32_t allowed);
+
 // The flags that an instruction or constant expression may start with. Fails on any beyond `allowed`.
-uint32_t parse_flags(Parser *parser, uint32_t allowed);
+static inline uint32_t parse_flags(Parser *parser, uint32_t allowed) {
+    bool is_common_type = is_char(parser->at[1], CHAR_DIGIT) || memcmp(parser->at, "fl", 2) == 0;
+    return is_common_type ? 0 : parse_flags_slowly(parser, allowed);
+}
+
 Predicate parse_predicate(Parser *parser, bool is_float);
 
 typedef enum Form {
@@ -186,11 +193,11 @@ typedef enum Form {
 } Form;
 
 typedef struct Mnemonic {
-    char name[15];
+    char name[16];
     uint8_t length, form, op;
 } Mnemonic;
 
-// NULL unless the word starts an instruction.
+// NULL unless the word, which lies in the text, starts an instruction.
 const Mnemonic *find_mnemonic(Name word);
 
 // Attributes and metadata.
@@ -206,9 +213,13 @@ int parse_alignment(Parser *parser);
 Metadata *parse_metadata(Parser *parser);
 // "!name !node". The node is NULL for an ATTACHMENT_OTHER.
 Attachment parse_attachment(Parser *parser, Metadata **node);
+// The same, past the name.
+Metadata *parse_attached_node(Parser *parser, Attachment attachment);
 void read_text_node(Unit *unit, Metadata *node);
-// Gives the present instruction the source position of the node that is named or spelled out at `reference`.
-void note_debug_location(const Parser *parser, const char *reference);
+// Takes what follows "!dbg", and gives its source position to the present instruction.
+void parse_debug_location(Parser *parser);
+// Returns where the node is defined.
+const char *parse_node_id(Parser *parser, Id *id);
 
 // Functions.
 
@@ -229,7 +240,7 @@ static inline Inst *parse_value(Parser *parser, Type type) {
     const char *at = parser->at;
     if (*at != '%') return parse_constant(parser, type);
     Id id = parse_id(parser);
-    Inst *value = *id_slot(parser, &parser->locals, id);
+    Inst *value = *id_slot(parser, &parser->unit->locals, id);
     if (UNLIKELY(!value || (uintptr_t)value & LOCAL_TAGS || value->type != type))
         return parse_local_slowly(parser, at, id, type);
     return value;
