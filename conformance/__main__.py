@@ -9,7 +9,7 @@ from pathlib import Path
 
 from . import applications, piglit
 from .cases import find_modules
-from .checks import check_compile, check_run
+from .checks import check_compile, check_errata, check_run
 from .clang import ISA_VERSION, Toolchain
 from .commands import ToolError, default_cache
 from .random_kernels import suite as random_kernels
@@ -52,6 +52,7 @@ def check_suites(folder: Path, mcpu: str) -> bool:
     # wavec has no image instructions.
     modules = [module for module in find_modules([folder / "apps" / mcpu]) if "-images-" not in module.path.name]
     passed.append(score("applications", check_compile, modules))
+    passed.append(score("errata of the applications", check_errata, modules))
     return all(passed)
 
 

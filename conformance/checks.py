@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .buffers import mismatch
-from .cases import SIMULATOR, Module, build, wavec_command
+from .cases import SIMULATOR, Module, build, llvm_commands, wavec_command
 from .commands import ToolError, run
 from .errata import broken_rules
 
@@ -46,20 +46,38 @@ def text_section(path: Path) -> bytes:
     return Path(f"{path}.text").read_bytes()
 
 
+def assemble(mcpu: str, listing: str, out: Path, *flags: str) -> None:
+    run(["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={mcpu}", *flags, "-filetype=obj", "-o", out], listing)
+
+
+def assemble_and_link(mcpu: str, listing: str, work: Path, *flags: str) -> Path:
+    assemble(mcpu, listing, work / "mc.o", *flags)
+    run(["ld.lld-22", "-shared", work / "mc.o", "-o", work / "mc.hsaco"])
+    return work / "mc.hsaco"
+
+
+def build_without_waits(module: Module, work: Path) -> Path:
+    *preparations, llc = llvm_commands(module, work)
+    for command in preparations:
+        run(command)
+    run(["-filetype=asm" if word == "-filetype=obj" else word for word in llc])
+    listing = re.sub(r"(?m)^\s*s_wait(cnt|_\w+cnt).*\n", "", (work / "llvm.o").read_text())
+    return assemble_and_link(module.mcpu, listing, work, *(flag for flag in map(str, llc) if "-mattr" in flag))
+
+
+def check_missing_waits(module: Module, work: Path) -> None:
+    try:
+        check_launches(module, build_without_waits(module, work), work)
+    except ToolError as error:
+        if str(error).startswith(f"{SIMULATOR.name} exit 4"):
+            return
+        raise
+    raise ToolError("the simulator does not miss the waits")
+
+
 def check_assembly(module: Module, work: Path) -> None:
-    for filetype, name in (("asm", "k.s"), ("obj", "k.o")):
-        run(wavec_command(module, filetype, work / name))
-    run(
-        [
-            "llvm-mc-22",
-            "-triple=amdgcn-amd-amdhsa",
-            f"-mcpu={module.mcpu}",
-            "-filetype=obj",
-            work / "k.s",
-            "-o",
-            work / "mc.o",
-        ]
-    )
+    run(wavec_command(module, "obj", work / "k.o"))
+    assemble(module.mcpu, run(wavec_command(module, "asm", Path("-"))), work / "mc.o")
     if text_section(work / "k.o") != text_section(work / "mc.o"):
         raise ToolError("llvm-mc assembles the text to other bytes")
 

@@ -4,6 +4,7 @@
   compile   every module gives an object that holds its functions and disassembles
   assemble  llvm-mc assembles wavec's text to wavec's bytes
   errata    the code keeps the rules for clauses and the chips' errata
+  unwaited  the simulator reports a fault in LLVM's code once its waits are cut
   quality   wavec's code over LLVM's: executed instructions, waves, scratch, size
 
 A PATH is searched for .ll files that lie under <suite>/<mcpu>/. The programs are in $WAVEC_BIN (default build/bin).
@@ -21,7 +22,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from .cases import Module, find_modules
-from .checks import check_assembly, check_compile, check_errata, check_run
+from .checks import check_assembly, check_compile, check_errata, check_missing_waits, check_run
 from .commands import ToolError, in_parallel, say
 from .quality import measure_quality
 
@@ -32,6 +33,7 @@ MODES: dict[str, Check] = {
     "compile": check_compile,
     "assemble": check_assembly,
     "errata": check_errata,
+    "unwaited": check_missing_waits,
     "quality": measure_quality,
 }
 

@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..cases import Module, wavec_command
-from ..checks import check_launches
+from ..checks import assemble_and_link, check_launches
 from ..commands import ToolError, in_parallel, run, say
 from .__main__ import seed_range
 from .suite import generate, write_case
@@ -34,11 +34,9 @@ CONTEXT_LINES = 4
 def passes(module: Module, lines: list[str]) -> bool:
     work = module.path.parent
     features = re.findall(r'"target-features"="(.*?)"', module.path.read_text())[0]
-    assemble = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={module.mcpu}", f"-mattr={features}"]
-    run([*assemble, "-filetype=obj", "-o", work / "k.o"], "\n".join(lines))
-    run(["ld.lld-22", "-shared", work / "k.o", "-o", work / "k.hsaco"])
+    code = assemble_and_link(module.mcpu, "\n".join(lines), work, f"-mattr={features}")
     try:
-        check_launches(module, work / "k.hsaco", work)
+        check_launches(module, code, work)
     except ToolError:
         return False
     return True
