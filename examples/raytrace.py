@@ -66,7 +66,7 @@ def scene() -> tuple[Array, Array]:
 def directions(width: int, height: int) -> Array:
     """From the eye through each pixel."""
     x, y = np.meshgrid((np.arange(width) + 0.5 - width / 2) / width, (height / 2 - np.arange(height) - 0.5) / width)
-    return np.stack([x - 0.06, 0.94 * y - 0.34, 0.34 * y + 0.94], axis=-1).astype(np.float32)
+    return np.stack([x - 0.05, 0.95 * y - 0.22, 0.3 * y + 0.74], axis=-1).astype(np.float32)
 
 
 def add_node(nodes: bytearray, triangles: Array, numbers: Array) -> int:
@@ -114,7 +114,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("code", type=Path, help="the code object of raytrace.ll")
     parser.add_argument("picture", type=Path, help="the PNG to write")
-    parser.add_argument("--width", type=int, default=512, choices=(128, 256, 512, 1024))
+    parser.add_argument("--width", type=int, default=384, choices=(128, 256, 384, 512, 1024))
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         picture = render(options.code, options.width, options.width * 5 // 8, Path(folder))
