@@ -7,7 +7,7 @@ LIT := $(VENV)/lit --succinct --verbose $(if $(CI),--no-progress-bar)
 C_FILES = $(shell find examples include sim src tests tools -name '*.[ch]')
 export CMAKE_GENERATOR ?= Ninja
 
-.PHONY: all demo test test-release test-sanitize test-python lint format bench conformance install clean help
+.PHONY: all demo test test-release test-sanitize test-threads test-python fuzz lint format bench conformance install clean help
 .NOTPARALLEL:
 
 all: ## Build the optimized programs in build/bin, and the libraries in build/lib
@@ -20,7 +20,7 @@ demo: all ## Compile an example, run it on the simulator and show the result
 	build/bin/wavec-sim build/mandelbrot.hsaco examples/mandelbrot.json --out build/demo
 	@cat build/demo/arg0.bin
 
-test: test-release test-sanitize test-python ## Run the tests: optimized, under ASan and UBSan, and from Python
+test: test-release test-sanitize test-threads test-python ## Run the tests: optimized, under the sanitizers, and from Python
 
 test-release: all
 	@scripts/setup test
@@ -34,6 +34,12 @@ test-sanitize:
 		--log-level=WARNING $(CMAKE_FLAGS)
 	cmake --build build/sanitize --target wavec wavec-sim unit-tests
 	$(LIT) tests -Dbuild=build/sanitize -Dchips=gfx1100,gfx942
+
+test-threads:
+	@scripts/setup build test
+	cmake -B build/tsan -DCMAKE_C_FLAGS='-O0 -g1' -DWAVEC_SANITIZE=thread -DWAVEC_WERROR=OFF --log-level=WARNING
+	cmake --build build/tsan --target api_test
+	build/tsan/unit/api_test
 
 # The package is installed as a user would install it, but unoptimized, which builds faster.
 test-python:
@@ -66,6 +72,10 @@ bench: all ## Time wavec beside LLVM 22; ARGS goes to python -m bench
 conformance: all ## Build the piglit, application and random suites and run them; ARGS=--sample for a small part
 	@scripts/setup suites
 	$(VENV)/python -m conformance $(ARGS)
+
+fuzz: all ## Fuzz the compiler and the simulator; ARGS goes to python -m conformance.fuzz
+	@scripts/setup fuzz
+	$(VENV)/python -m conformance.fuzz $(ARGS)
 
 install: all ## Install the programs, libraries, header and manual pages under PREFIX
 	cmake --install build --prefix "$(PREFIX)"
