@@ -79,17 +79,20 @@ Inst *emit_buffer(Legalizer *lz, const Place *place, Opcode opcode, Type type, I
     return build(&lz->builder, OP_BUFFER, type, flags, memory_payload(memory), args, BUFFER_ARG_COUNT);
 }
 
+Inst *atomic_data(Legalizer *lz, Inst *data, Inst *expected) {
+    if (!expected) return data;
+    unsigned count = type_dwords(data->type);
+    Inst *dwords[4];
+    for (unsigned i = 0; i < count; i++) {
+        dwords[i] = part_of(lz, data, i);
+        dwords[count + i] = part_of(lz, expected, i);
+    }
+    return collect(lz, dwords, 2 * count);
+}
+
 Inst *emit_buffer_atomic(Legalizer *lz, const Place *place, const Inst *inst, Opcode opcode, Inst *data,
                          Inst *expected) {
-    unsigned count = type_dwords(data->type);
-    if (expected) {
-        Inst *dwords[4];
-        for (unsigned i = 0; i < count; i++) {
-            dwords[i] = part_of(lz, data, i);
-            dwords[count + i] = part_of(lz, expected, i);
-        }
-        data = collect(lz, dwords, 2 * count);
-    }
+    data = atomic_data(lz, data, expected);
     // For an atomic the lowest cache bit means that it returns, which follows from its type.
     Place own = *place;
     own.modifiers &= ~(uint32_t)MOD_GLC;
@@ -126,7 +129,28 @@ static Opcode format_opcode(Legalizer *lz, const Inst *inst, BufferKind kind, Ty
     unsigned bits = type_is_aggregate(type) ? 0 : type_element_bits(type);
     if ((bits != 16 && bits != 32) || type_lanes(type) > 4)
         REFUSE(lz, "%s needs one to four components of 16 or 32 bits", intrinsic_name((Intrinsic)inst->imm));
-    return (Opcode)opcodes[kind][bits == 16][type_lanes(type) - 1];
+    Opcode opcode = (Opcode)opcodes[kind][bits == 16][type_lanes(type) - 1];
+    require_opcode(lz, inst, opcode);
+    return opcode;
+}
+
+Type channel_type(const Legalizer *lz, Type data) {
+    return type_element_bits(data) == 16 && !target_has(lz->target, FEATURE_UNPACKED_D16) ? TYPE_I16 : TYPE_I32;
+}
+
+Value resize_channels(Legalizer *lz, Value channels, Type type) {
+    Value resized = new_value(lz, type);
+    for (unsigned lane = 0; lane < type_lanes(type); lane++) {
+        Piece piece =
+            lane < type_lanes(channels.type) ? channels.pieces[lane] : (Piece){ir_undef(lz->function, TYPE_I32), 0};
+        bool widens = type_element_bits(type) > type_element_bits(channels.type);
+        resized.pieces[lane] = widens ? (Piece){piece_dword(lz, piece), 0} : piece;
+    }
+    return resized;
+}
+
+static Type format_registers(const Legalizer *lz, Type data) {
+    return TYPE_VECTOR(channel_type(lz, data), type_lanes(data));
 }
 
 // A result of the form {data, i32} asks for the status too, which arrives in the dword after the data.
@@ -136,10 +160,11 @@ static Value load_formatted(Legalizer *lz, const Inst *inst, Place place, Buffer
     Type type = has_status ? layout->leaves.items[0].type : inst->type;
     Opcode opcode = format_opcode(lz, inst, kind, type);
     if (has_status) place.modifiers |= MOD_TFE;
-    Inst *load = emit_buffer(lz, &place, opcode, type_tuple(type_dwords(type) + has_status), NULL);
+    Type registers = format_registers(lz, type);
+    Inst *load = emit_buffer(lz, &place, opcode, type_tuple(type_dwords(registers) + has_status), NULL);
     Value result = new_value(lz, inst->type);
-    uint32_t count = set_pieces(lz, result, 0, from_tuple(lz, type, load));
-    if (has_status) result.pieces[count] = (Piece){load, 32 * type_dwords(type)};
+    uint32_t count = set_pieces(lz, result, 0, resize_channels(lz, from_tuple(lz, registers, load), type));
+    if (has_status) result.pieces[count] = (Piece){load, 32 * type_dwords(registers)};
     return result;
 }
 
@@ -181,7 +206,9 @@ Value lower_buffer_intrinsic(Legalizer *lz, const Inst *inst) {
     case FORMAT_STORE:
     case TYPED_STORE: {
         Opcode opcode = format_opcode(lz, inst, kind, inst->args[0]->type);
-        emit_buffer(lz, &place, opcode, TYPE_VOID, legal_arg(lz, inst, 0));
+        Value data = value_of(lz, inst->args[0]);
+        emit_buffer(lz, &place, opcode, TYPE_VOID,
+                    tuple_of(lz, resize_channels(lz, data, format_registers(lz, data.type))));
         return NO_VALUE;
     }
     default: return lower_atomic_intrinsic(lz, inst, &place, row);

@@ -146,7 +146,21 @@ static bool is_dword_constant(const Inst *value) {
     return true;
 }
 
-static Expansion *intrinsic_expansion(Intrinsic intrinsic) {
+// An operation that a context switch interrupts leaves MEM_VIOL set, and must be repeated.
+static Inst *expand_wave_sync_retry(Expander *ex) {
+    enum { MEMORY_VIOLATION = 3 | 8 << 6 }; // one bit of TRAPSTS
+    Inst *field = ir_const(ex->function, TYPE_I32, MEMORY_VIOLATION), *zero = ir_const(ex->function, TYPE_I32, 0);
+    OpenLoop loop = open_loop(ex);
+    build_intrinsic(ex, INTR_AMDGCN_S_SETREG, TYPE_VOID, (Inst *[]){field, zero}, 2);
+    build_intrinsic(ex, (Intrinsic)ex->inst->imm, TYPE_VOID, ex->inst->args, ex->inst->arg_count);
+    Inst *violation = build_intrinsic(ex, INTR_AMDGCN_S_GETREG, TYPE_I32, &field, 1);
+    close_loop(ex, loop, build_compare(&ex->builder, ICMP_NE, TYPE_I32, violation, zero));
+    return NULL;
+}
+
+static Expansion *intrinsic_expansion(const Target *target, Intrinsic intrinsic) {
+    if (intrinsic >= INTR_AMDGCN_DS_GWS_BARRIER && intrinsic <= INTR_AMDGCN_DS_GWS_SEMA_V)
+        return target_has(target, FEATURE_GWS_REPLAY) ? NULL : expand_wave_sync_retry;
     if (intrinsic >= INTR_MASKED_LOAD && intrinsic <= INTR_MASKED_SCATTER) return expand_masked_access;
     if (intrinsic >= INTR_VA_START && intrinsic <= INTR_VA_ARG) return expand_variadic_access;
     if (intrinsic >= INTR_AMDGCN_WAVE_REDUCE_ADD && intrinsic <= INTR_AMDGCN_WAVE_REDUCE_XOR)
@@ -172,7 +186,7 @@ static Expansion *expansion_for(Expander *ex, const Inst *inst) {
     case OP_ATOMIC:
     case OP_CMPXCHG: return atomic_expansion(ex, inst);
     case OP_CALL: return inst->call->is_variadic ? expand_variadic_call : NULL;
-    case OP_INTRINSIC: return intrinsic_expansion((Intrinsic)inst->imm);
+    case OP_INTRINSIC: return intrinsic_expansion(ex->target, (Intrinsic)inst->imm);
     default: return NULL;
     }
 }

@@ -48,10 +48,19 @@ InstLowering lower_load, lower_store, lower_atomic;
 Inst *emit_buffer(Legalizer *lz, const Place *place, Opcode opcode, Type type, Inst *data);
 Inst *emit_buffer_atomic(Legalizer *lz, const Place *place, const Inst *inst, Opcode opcode, Inst *data,
                          Inst *expected);
+// The data of a buffer or image atomic: `data`, and then `expected` unless that is NULL.
+Inst *atomic_data(Legalizer *lz, Inst *data, Inst *expected);
+// What the hardware keeps each lane of formatted `data` in: some chips give 16-bit channels a dword each.
+Type channel_type(const Legalizer *lz, Type data);
+// The lanes of `channels` in a vector of this type. Lanes that it lacks, and bits above them, are undefined.
+Value resize_channels(Legalizer *lz, Value channels, Type type);
 // Takes the cache bits and volatility from an intrinsic's `aux` argument.
 void apply_aux(const Legalizer *lz, Place *place, const Inst *aux);
 bool is_buffer_intrinsic(Intrinsic intrinsic);
 InstLowering lower_buffer_intrinsic, lower_make_resource, lower_scalar_buffer_load;
+
+// images.c
+InstLowering lower_image, lower_ray_intersection, lower_instance_intersection, lower_ray_stack;
 
 // kernel_arguments.c
 void load_kernel_arguments(Legalizer *lz, Inst *const *params);
@@ -80,11 +89,12 @@ InstLowering lower_machine_intrinsic, lower_fp8_extension;
 // lds_transfers.c
 // `size` and `offset` are the intrinsic's constants. Each lane writes at its own multiple of the size.
 void load_to_lds(Legalizer *lz, const Inst *inst, Place source, const Inst *size, const Inst *offset);
-InstLowering lower_global_load_to_lds, lower_transposed_load;
+InstLowering lower_global_load_to_lds, lower_wait_for_marks, lower_transposed_load;
 
 // lanes.c
 Inst *emit_ballot(Legalizer *lz, Inst *condition);
 InstLowering lower_ballot, lower_inverse_ballot, lower_lane_move;
 
 // wave_state.c
-InstLowering lower_mode_access, lower_counter, lower_read_register, lower_wave_counter, lower_wave_sync;
+InstLowering lower_mode_access, lower_counter, lower_read_register, lower_wave_id, lower_wave_counter,
+    lower_wave_sync;

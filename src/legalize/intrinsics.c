@@ -34,6 +34,10 @@ static Value lower_known_number(Legalizer *lz, const Inst *inst) {
     return constant_value(lz, inst->type, number);
 }
 
+static Value lower_relocation_constant(Legalizer *lz, const Inst *inst) {
+    return from_tuple(lz, TYPE_I32, machine1(lz, S_MOV_B32, TYPE_I32, inst->args[0]));
+}
+
 // Prefetches, scheduling groups and strategies are only hints, and are dropped.
 static Value lower_scheduling_hint(Legalizer *lz, const Inst *inst) {
     enum { ALU_MAY_CROSS = 1 };
@@ -136,6 +140,7 @@ static InstLowering *const lowerings[INTR_COUNT] = {
     [INTR_READCYCLECOUNTER] = lower_counter,
     [INTR_READSTEADYCOUNTER] = lower_counter,
     [INTR_READ_REGISTER] = lower_read_register,
+    [INTR_AMDGCN_WAVE_ID] = lower_wave_id,
     [INTR_STACKSAVE] = lower_stack_pointer,
     [INTR_STACKRESTORE] = lower_stack_pointer,
     [INTR_DEBUGTRAP] = lower_debug_trap,
@@ -173,6 +178,7 @@ static InstLowering *const lowerings[INTR_COUNT] = {
     [INTR_AMDGCN_CVT_PK_F32_FP8] = lower_fp8_extension,
     [INTR_AMDGCN_CVT_PK_F32_BF8] = lower_fp8_extension,
     [INTR_AMDGCN_GLOBAL_LOAD_LDS] = lower_global_load_to_lds,
+    [INTR_AMDGCN_WAIT_ASYNCMARK] = lower_wait_for_marks,
     [INTR_AMDGCN_LOAD_TO_LDS] = lower_global_load_to_lds,
     [INTR_AMDGCN_DS_READ_TR4_B64] = lower_transposed_load,
     [INTR_AMDGCN_DS_READ_TR6_B96] = lower_transposed_load,
@@ -192,6 +198,22 @@ static InstLowering *const lowerings[INTR_COUNT] = {
     [INTR_AMDGCN_DS_GWS_SEMA_P] = lower_wave_sync,
     [INTR_AMDGCN_DS_GWS_SEMA_RELEASE_ALL] = lower_wave_sync,
     [INTR_AMDGCN_DS_GWS_SEMA_V] = lower_wave_sync,
+    [INTR_AMDGCN_IMAGE_ATOMIC] = lower_image,
+    [INTR_AMDGCN_IMAGE_GATHER4] = lower_image,
+    [INTR_AMDGCN_IMAGE_GETLOD] = lower_image,
+    [INTR_AMDGCN_IMAGE_GETRESINFO] = lower_image,
+    [INTR_AMDGCN_IMAGE_LOAD] = lower_image,
+    [INTR_AMDGCN_IMAGE_MSAA_LOAD] = lower_image,
+    [INTR_AMDGCN_IMAGE_SAMPLE] = lower_image,
+    [INTR_AMDGCN_IMAGE_STORE] = lower_image,
+    [INTR_AMDGCN_IMAGE_BVH_INTERSECT_RAY] = lower_ray_intersection,
+    [INTR_AMDGCN_IMAGE_BVH_DUAL_INTERSECT_RAY] = lower_instance_intersection,
+    [INTR_AMDGCN_IMAGE_BVH8_INTERSECT_RAY] = lower_instance_intersection,
+    [INTR_AMDGCN_DS_BVH_STACK_RTN] = lower_ray_stack,
+    [INTR_AMDGCN_DS_BVH_STACK_PUSH4_POP1_RTN] = lower_ray_stack,
+    [INTR_AMDGCN_DS_BVH_STACK_PUSH8_POP1_RTN] = lower_ray_stack,
+    [INTR_AMDGCN_DS_BVH_STACK_PUSH8_POP2_RTN] = lower_ray_stack,
+    [INTR_AMDGCN_RELOC_CONSTANT] = lower_relocation_constant,
     [INTR_AMDGCN_SCHED_BARRIER] = lower_scheduling_hint,
     [INTR_AMDGCN_SCHED_GROUP_BARRIER] = lower_scheduling_hint,
     [INTR_AMDGCN_IGLP_OPT] = lower_scheduling_hint,

@@ -1,6 +1,17 @@
 // Loads that go straight into LDS, and loads that transpose a matrix between the lanes.
 #include "legalize/instructions.h"
 
+static IsaInst sample_direct_load(Opcode opcode, bool is_buffer) {
+    IsaInst load = isa_inst(opcode);
+    load.modifiers = MOD_LDS;
+    if (is_buffer) {
+        load.src[SLOT_BASE] = load.src[SLOT_OFFSET] = REG_SGPR0;
+    } else {
+        load.src[SLOT_ADDRESS] = REG_VGPR0;
+    }
+    return load;
+}
+
 static Opcode direct_load_opcode(Legalizer *lz, const Inst *inst, uint64_t bytes, bool is_buffer) {
     static const uint16_t opcodes[][2] = {
         [1] = {GLOBAL_LOAD_U8, BUFFER_LOAD_U8},      [2] = {GLOBAL_LOAD_U16, BUFFER_LOAD_U16},
@@ -9,13 +20,7 @@ static Opcode direct_load_opcode(Legalizer *lz, const Inst *inst, uint64_t bytes
     };
     if (bytes >= COUNT_OF(opcodes) || opcodes[bytes][0] == OPCODE_NONE)
         REFUSE(lz, "%s moves 1, 2, 4, 12 or 16 bytes", intrinsic_name((Intrinsic)inst->imm));
-    IsaInst load = isa_inst((Opcode)opcodes[bytes][is_buffer]);
-    load.modifiers = MOD_LDS;
-    if (is_buffer) {
-        load.src[SLOT_BASE] = load.src[SLOT_OFFSET] = REG_SGPR0;
-    } else {
-        load.src[SLOT_ADDRESS] = REG_VGPR0;
-    }
+    IsaInst load = sample_direct_load((Opcode)opcodes[bytes][is_buffer], is_buffer);
     require_encoding(lz, inst, &load);
     return (Opcode)load.opcode;
 }
@@ -41,6 +46,17 @@ Value lower_global_load_to_lds(Legalizer *lz, const Inst *inst) {
         REFUSE(lz, "%s reads global memory or a buffer", intrinsic_name((Intrinsic)inst->imm));
     apply_aux(lz, &source, inst->args[4]);
     load_to_lds(lz, inst, source, inst->args[2], inst->args[3]);
+    return NO_VALUE;
+}
+
+// Waits for all groups of loads, however many may stay outstanding. Chips with no such loads have nothing to wait
+// for.
+Value lower_wait_for_marks(Legalizer *lz, const Inst *inst) {
+    enum { NO_VECTOR_LOADS = 0xf70, LONGER_LGKM_COUNTER = 0x3000 };
+    int32_t control = NO_VECTOR_LOADS | (target_has(lz->target, FEATURE_WAVE32) ? LONGER_LGKM_COUNTER : 0);
+    IsaInst load = sample_direct_load(BUFFER_LOAD_B32, true);
+    if (isa_encode(lz->target, &load, (uint32_t[ISA_MAX_WORDS]){0}))
+        build(&lz->builder, OP_MACHINE_EFFECT, inst->type, 0, machine_payload(S_WAITCNT, 0, control), NULL, 0);
     return NO_VALUE;
 }
 

@@ -130,8 +130,8 @@ static const Rule rules[CODE_COUNT] = {
     [CODE_OF(LDEXP)] = FLOAT_RULE(INTO_LANES, FROM_FLOAT_UP(lower_ldexp)),
     [CODE_OF(FREXP)] = FLOAT_RULE(INTO_LANES, FROM_FLOAT_UP(lower_frexp)),
     [CODE_OF(MODF)] = FLOAT_RULE(INTO_LANES, BUT_BFLOAT(lower_modf)),
-    [CODE_OF(IS_FPCLASS)] = FLOAT_RULE(INTO_LANES, BUT_BFLOAT(lower_class_test)),
-    [CODE_OF(AMDGCN_CLASS)] = FLOAT_RULE(INTO_LANES, BUT_BFLOAT(lower_class_test)),
+    [CODE_OF(IS_FPCLASS)] = FLOAT_RULE(INTO_LANES, {lower_class_test, lower_promoted_class_test, lower_class_test, lower_class_test}),
+    [CODE_OF(AMDGCN_CLASS)] = FLOAT_RULE(INTO_LANES, {lower_class_test, lower_promoted_class_test, lower_class_test, lower_class_test}),
     [CODE_OF(AMDGCN_FDIV_FAST)] = FLOAT_RULE(INTO_LANES, {NULL, NULL, lower_fast_divide, NULL}),
     [CODE_OF(EXP)] = FLOAT_RULE(INTO_LANES, UP_TO_FLOAT(lower_exp_f16, lower_exp_f32)),
     [CODE_OF(EXP2)] = FLOAT_RULE(INTO_LANES, UP_TO_FLOAT(lower_exp_f16, lower_exp_f32)),
@@ -164,7 +164,8 @@ static unsigned column_of(Type type) {
 Value apply(Legalizer *lz, const Operation *operation) {
     unsigned code = operation->code;
     Type type = operation->args[0].type;
-    Lowering *lowering = rules[code].by_type[column_of(type)];
+    // On a chip without 16-bit instructions, half goes the way of bfloat.
+    Lowering *lowering = rules[code].by_type[column_of(type == TYPE_F16 && !lz->has_halves ? TYPE_BF16 : type)];
     if (UNLIKELY(!lowering))
         REFUSE(lz, "%s is not supported on %u-bit values",
                code < OP_COUNT ? op_info[code].name : intrinsic_name((Intrinsic)(code - OP_COUNT)),
@@ -203,7 +204,8 @@ static unsigned lanes_at_once(const Legalizer *lz, const Operation *operation, T
     if (splitting == INTO_DWORDS && element == TYPE_I8) return 4;
     if (splitting == INTO_FLOAT_PAIRS && element == TYPE_F32)
         return target_has(lz->target, FEATURE_PACKED_F32) ? 2 : 1;
-    return splitting != INTO_LANES && (element == TYPE_I16 || element == TYPE_F16) ? 2 : 1;
+    if (splitting == INTO_LANES || (element != TYPE_I16 && element != TYPE_F16)) return 1;
+    return splitting == INTO_DWORDS || isa_has(lz->target, V_PK_ADD_F16) ? 2 : 1;
 }
 
 // The lowerings of the rules that allow it take a short vector.

@@ -54,14 +54,25 @@ static unsigned alignment_at(const Place *place, uint32_t offset) {
     return 1U << MIN(MIN(place->memory.align_log2, trailing_zeros(offset)), 6);
 }
 
+// A scratch buffer interleaves the lanes dword by dword. The selector splits aligned private accesses for that, but
+// some chips leave it to the program in flat ones too.
+static unsigned most_bytes_in_scratch(const Target *target, const Place *place, unsigned alignment) {
+    if (!target_has(target, FEATURE_BUFFER_SCRATCH) || place->memory.ordering) return UINT32_MAX;
+    if (place->memory.space == SPACE_PRIVATE && alignment < 4) return alignment;
+    bool is_narrow = place->memory.space == SPACE_FLAT && !(place->flags & FLAG_NOT_PRIVATE) &&
+                     !target_has(target, FEATURE_WIDE_FLAT_SCRATCH);
+    return is_narrow ? MIN(alignment, 4) : UINT32_MAX;
+}
+
 // The largest access that starts at `offset`, of at most `rest` bytes.
-static unsigned access_size(const Place *place, uint32_t offset, uint32_t rest, bool is_load) {
+static unsigned access_size(const Legalizer *lz, const Place *place, uint32_t offset, uint32_t rest, bool is_load) {
     static const struct {
         uint8_t bytes, lds_alignment;
     } sizes[] = {{16, 8}, {12, 16}, {8, 4}, {4, 4}, {2, 2}};
     unsigned alignment = alignment_at(place, offset), space = place->memory.space;
     bool may_be_scalar = space == SPACE_CONSTANT || (space == SPACE_GLOBAL && place->flags & FLAG_INVARIANT);
     if (is_load && may_be_scalar && !place->resource && alignment >= 4 && rest >= 32) return rest >= 64 ? 64 : 32;
+    rest = MIN(rest, most_bytes_in_scratch(lz->target, place, alignment));
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         if (sizes[i].bytes <= rest && (space != SPACE_LDS || alignment >= sizes[i].lds_alignment))
             return sizes[i].bytes;
@@ -125,16 +136,16 @@ static Value load_leaf(Legalizer *lz, Place place, Type type) {
         place.flags &= ~(uint32_t)FLAG_SIGNED;
         return reinterpret(lz, type, from_tuple(lz, TYPE_I32, emit_load(lz, place, 4)), 8 * (unsigned)byte);
     }
-    if (access_size(&place, 0, bytes, true) == bytes) return from_tuple(lz, type, emit_load(lz, place, bytes));
+    if (access_size(lz, &place, 0, bytes, true) == bytes) return from_tuple(lz, type, emit_load(lz, place, bytes));
 
     // What is loaded is gathered in units that divide every access.
     unsigned unit = bytes % 4 == 0 ? 4 : bytes % 2 == 0 ? 2 : 1;
-    unit = MIN(unit, access_size(&place, 0, unit, true));
+    unit = MIN(unit, access_size(lz, &place, 0, unit, true));
     if (bytes / unit > TYPE_MAX_LANES) REFUSE(lz, "a load of %u bytes is too large", bytes);
     Value units = new_value(lz, TYPE_VECTOR(TYPE_INT(8 * unit), bytes / unit));
     place.flags &= ~(uint32_t)FLAG_SIGNED;
     for (uint32_t offset = 0, size; offset < bytes; offset += size) {
-        size = access_size(&place, offset, bytes - offset, true);
+        size = access_size(lz, &place, offset, bytes - offset, true);
         Inst *load = emit_load(lz, place_at(lz, place, offset), size);
         for (unsigned i = 0; i < size; i += unit) units.pieces[(offset + i) / unit] = (Piece){load, 8 * i};
     }
@@ -160,7 +171,7 @@ static void store_leaf(Legalizer *lz, Place place, Value value) {
     raise_alignment(lz, &place, bytes);
     check_atomic_size(lz, &place, bytes);
     for (uint32_t offset = 0, size; offset < bytes; offset += size) {
-        size = access_size(&place, offset, bytes - offset, false);
+        size = access_size(lz, &place, offset, bytes - offset, false);
         Inst *data = 8 * size == type_bits(value.type) ? tuple_of(lz, value) : data_at(lz, value, offset, size);
         emit_store(lz, place_at(lz, place, offset), size, data);
     }

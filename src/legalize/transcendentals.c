@@ -116,6 +116,7 @@ Value lower_log_f32(Legalizer *lz, const Operation *operation) {
 // The instructions take their angle in turns.
 Value lower_sin_cos(Legalizer *lz, const Operation *operation) {
     Inst *turns = f32_op(lz, OP_FMUL, tuple_of(lz, operation->args[0]), single(lz, 0x1.45f306p-3));
+    if (!target_has(lz->target, FEATURE_WIDE_TRIG_RANGE)) turns = machine1(lz, V_FRACT_F32, TYPE_F32, turns);
     bool is_cosine = operation->code == CODE_OF(COS) || operation->is_second;
     return from_tuple(lz, TYPE_F32, machine1(lz, is_cosine ? V_COS_F32 : V_SIN_F32, TYPE_F32, turns));
 }

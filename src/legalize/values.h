@@ -62,8 +62,6 @@ typedef enum Packing {
     PACK_FOR_CALL, // those of 16 bits; an i1 takes a dword
 } Packing;
 
-enum { MAX_TUPLE_DWORDS = 32 };
-
 #define REFUSE(legalizer, ...) ir_refuse((legalizer)->function, (legalizer)->builder.loc, __VA_ARGS__)
 
 static inline unsigned lane_piece_count(Type type) {

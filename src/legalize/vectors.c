@@ -84,8 +84,39 @@ static Inst *shift_within_dword(Legalizer *lz, Type vector, Inst *index) {
     return emit_imm(lz, OP_SHL, emit_imm(lz, OP_AND, index, low_mask(low_bits)), 5 - low_bits);
 }
 
+// Up to this many lanes, selects are no longer than setting up an index.
+enum { MOST_SELECTED_LANES = 8 };
+
+static bool is_indexed_in_registers(const Legalizer *lz, Type vector) {
+    return target_has(lz->target, FEATURE_INDEXED_VGPRS) && type_element_bits(vector) % 32 == 0 &&
+           type_lanes(vector) > MOST_SELECTED_LANES && type_dwords(vector) <= MAX_TUPLE_DWORDS;
+}
+
+static Inst *index_of_dword(Legalizer *lz, Type vector, Inst *lane, unsigned dword) {
+    return emit_imm(lz, OP_ADD, emit_imm(lz, OP_MUL, lane, lane_piece_count(vector)), dword);
+}
+
+static Value read_indexed(Legalizer *lz, Value vector, Inst *lane) {
+    Value element = new_value(lz, type_element(vector.type));
+    Inst *tuple = tuple_of(lz, vector);
+    for (unsigned i = 0; i < lane_piece_count(vector.type); i++)
+        element.pieces[i] =
+            (Piece){machine2(lz, V_MOVRELS_B32, TYPE_I32, tuple, index_of_dword(lz, vector.type, lane, i)), 0};
+    return element;
+}
+
+static Value write_indexed(Legalizer *lz, Value vector, Value element, Inst *lane) {
+    Inst *tuple = tuple_of(lz, vector);
+    for (unsigned i = 0; i < lane_piece_count(vector.type); i++)
+        tuple = machine3(lz, V_MOVRELD_B32, type_tuple(type_dwords(vector.type)), tuple,
+                         piece_dword(lz, element.pieces[i]), index_of_dword(lz, vector.type, lane, i));
+    return from_tuple(lz, vector.type, tuple);
+}
+
 // A tree of selects with one test for each bit of the index, from `bit` up.
 static Value pick_lane(Legalizer *lz, Value vector, Inst *index, unsigned bit) {
+    if (is_indexed_in_registers(lz, vector.type))
+        return read_indexed(lz, vector, emit_imm(lz, OP_LSHR, index, bit));
     Value rest = copy_value(lz, vector);
     for (unsigned count = type_lanes(vector.type); count > 1; count = (count + 1) / 2, bit++) {
         Inst *is_odd = emit_compare_imm(lz, ICMP_NE, emit_imm(lz, OP_AND, index, 1U << bit), 0);
@@ -138,6 +169,7 @@ Value lower_insert_element(Legalizer *lz, const Inst *inst) {
     }
     Inst *index = dword_of(lz, position, 0, EXTEND_ZERO);
     if (subdword_index_bits(vector.type)) return insert_subdword(lz, vector, element, index);
+    if (is_indexed_in_registers(lz, vector.type)) return write_indexed(lz, vector, element, index);
     for (unsigned lane = 0; lane < type_lanes(vector.type); lane++)
         set_lane(vector, lane,
                  choose(lz, emit_compare_imm(lz, ICMP_EQ, index, lane), element, value_lane(vector, lane)));

@@ -87,7 +87,7 @@ Value lower_mode_access(Legalizer *lz, const Inst *inst) {
 }
 
 static Value read_shader_cycles(Legalizer *lz, const Inst *inst) {
-    if (lz->target->chip->generation < GEN_GFX12)
+    if (!target_has(lz->target, FEATURE_LONG_CYCLE_COUNTER))
         return from_dwords(lz, TYPE_I64, (Inst *[]){get_field(lz, inst, FIELD_SHORT_CYCLES), word(lz, 0)});
     // If the low half wraps meanwhile, the moment at which it did is the answer.
     Inst *before = get_field(lz, inst, FIELD_CYCLES_HIGH), *low = get_field(lz, inst, FIELD_CYCLES_LOW);
@@ -114,14 +114,27 @@ Value lower_read_register(Legalizer *lz, const Inst *inst) {
     return resize(lz, active, type_bits(inst->type), EXTEND_ZERO);
 }
 
+// The wave's number in its workgroup lies in a trap register.
+Value lower_wave_id(Legalizer *lz, const Inst *inst) {
+    enum { WAVE_ID_REGISTER = REG_TTMP0 + 8, WAVE_ID_SHIFT = 25, WAVE_ID_BITS = 5 };
+    if (!target_has(lz->target, FEATURE_WORKGROUP_IDS_IN_TTMP))
+        REFUSE(lz, "%s is not available on %s", intrinsic_name((Intrinsic)inst->imm), lz->target->chip->name);
+    Inst *bits =
+        build(&lz->builder, OP_MACHINE, TYPE_I32, 0, machine_payload(S_MOV_B32, 0, WAVE_ID_REGISTER), NULL, 0);
+    return from_tuple(lz, TYPE_I32,
+                      emit3(lz, OP_UBFE, TYPE_I32, bits, word(lz, WAVE_ID_SHIFT), word(lz, WAVE_ID_BITS)));
+}
+
 // The two offset fields of ds_ordered_count: the counter, then what to do with it and how many dwords it has.
 static int32_t ordered_count_control(Legalizer *lz, const Inst *inst) {
     uint64_t index = inst->args[5]->imm, dwords = index >> 24, releases = inst->args[6]->imm,
              is_done = inst->args[7]->imm;
-    if (index & low_mask(24) & ~low_mask(6) || dwords < 1 || dwords > 4 || is_done > releases)
+    uint64_t has_count = target_has(lz->target, FEATURE_WAVE32); // of dwords, which came with RDNA
+    if (index & low_mask(24) & ~low_mask(6) || dwords < has_count || dwords > 4 * has_count || is_done > releases)
         REFUSE(lz, "the constants of %s are out of range", intrinsic_name((Intrinsic)inst->imm));
     uint64_t swaps = inst->imm == INTR_AMDGCN_DS_ORDERED_SWAP;
-    return (int32_t)((index & low_mask(6)) << 2 | (releases | is_done << 1 | swaps << 4 | (dwords - 1) << 6) << 8);
+    return (int32_t)((index & low_mask(6)) << 2 | (releases | is_done << 1 | swaps << 4 | (dwords - has_count) << 6)
+                                                      << 8);
 }
 
 // M0 holds the address of the counter.

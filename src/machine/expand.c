@@ -77,23 +77,34 @@ static void expand_copy(Expansion *expansion, Operand to, Operand from) {
     }
 }
 
+// Adds a lane's offset to the stack or frame pointer, or to nothing. Returns the instruction, whose last source is
+// the constant.
+static MInst *add_to_stack_register(Expansion *expansion, Operand sum, Operand base, uint32_t offset) {
+    Operand constant = operand_imm(offset << mir_stack_shift(expansion->function->target));
+    if (base.kind == OPD_NONE) return EXPAND(expansion, S_MOV_B32, sum, constant);
+    return EXPAND(expansion, S_ADD_I32, sum, base, constant);
+}
+
 void expand_frame_access(Expansion *expansion, bool stores, Operand data, Operand base, uint32_t offset) {
     const Target *target = expansion->function->target;
-    bool needs_register = base.kind == OPD_NONE && !target_has(target, FEATURE_ARCHITECTED_SCRATCH);
-    if (needs_register || offset > (uint32_t)target->chip->global_offset.max) {
-        Operand sum = operand_reg(REG_RESERVED_PAIR, 1);
-        if (base.kind == OPD_NONE) {
-            EXPAND(expansion, S_MOV_B32, sum, operand_imm(offset));
-        } else {
-            EXPAND(expansion, S_ADD_I32, sum, base, operand_imm(offset));
-        }
-        base = sum;
+    bool is_buffer = target_has(target, FEATURE_BUFFER_SCRATCH);
+    unsigned step = is_buffer ? 1 : data.dwords;
+    bool needs_register = base.kind == OPD_NONE && !is_buffer && !target_has(target, FEATURE_ARCHITECTED_SCRATCH);
+    OffsetRange range = is_buffer ? target->chip->buffer_offset : target->chip->global_offset;
+    if (needs_register || offset + 4 * (data.dwords - step) > (uint32_t)range.max) {
+        base = add_to_stack_register(expansion, operand_reg(REG_RESERVED_PAIR, 1), base, offset)->operands[0];
         offset = 0;
     }
-    MInst *access = EXPAND(expansion, mir_access_opcode(FORMAT_SCRATCH, stores, data.dwords * 4U, false),
-                           stores ? NO_OPERAND : data, NO_OPERAND, stores ? data : NO_OPERAND, base);
-    access->control = (int32_t)offset;
-    access->memory = (MemoryAccess){.space = SPACE_PRIVATE, .align_log2 = 2, .bytes = (uint16_t)(data.dwords * 4)};
+    Opcode opcode = mir_access_opcode(is_buffer ? FORMAT_MUBUF : FORMAT_SCRATCH, stores, step * 4, false);
+    for (unsigned i = 0; i < data.dwords; i += step) {
+        Operand part = operand_part(data, i, step);
+        const Operand srcs[] = {NO_OPERAND, stores ? part : NO_OPERAND,
+                                is_buffer ? operand_reg(REG_SCRATCH_RESOURCE, RESOURCE_SGPRS) : base, base};
+        MInst *access = expansion_emit(expansion, mir_make(expansion->function, opcode, stores ? NO_OPERAND : part,
+                                                           srcs, SLOT_OFFSET + is_buffer));
+        access->control = (int32_t)(offset + 4 * i);
+        access->memory = (MemoryAccess){.space = SPACE_PRIVATE, .align_log2 = 2, .bytes = (uint16_t)(step * 4)};
+    }
 }
 
 void expand_all_lanes_on(Expansion *expansion, Operand saved) {
@@ -131,11 +142,17 @@ static void expand_spill(Expansion *expansion, const MInst *inst) {
     }
 }
 
-// Returns the instruction, whose last source is the offset.
-static MInst *expand_frame_address(Expansion *expansion, const MInst *inst) {
-    Operand base = mir_frame_register(expansion->function), offset = operand_imm((uint32_t)inst->control);
-    if (base.kind == OPD_NONE) return EXPAND(expansion, S_MOV_B32, inst->operands[0], offset);
-    return EXPAND(expansion, S_ADD_I32, inst->operands[0], base, offset);
+static void expand_frame_address(Expansion *expansion, const MInst *inst, MInst **stack_bump) {
+    Operand address = inst->operands[0], base = mir_frame_register(expansion->function);
+    unsigned shift = mir_stack_shift(expansion->function->target);
+    if (inst->control == FRAME_END) {
+        *stack_bump = add_to_stack_register(expansion, address, base, 0);
+    } else if (!shift) {
+        add_to_stack_register(expansion, address, base, (uint32_t)inst->control);
+    } else {
+        EXPAND(expansion, S_LSHR_B32, address, base, operand_imm(shift));
+        if (inst->control) EXPAND(expansion, S_ADD_I32, address, address, operand_imm((uint32_t)inst->control));
+    }
 }
 
 static void expand_inst(Expansion *expansion, MInst *inst, MInst **stack_bump) {
@@ -148,11 +165,7 @@ static void expand_inst(Expansion *expansion, MInst *inst, MInst **stack_bump) {
         break;
     case P_SPILL:
     case P_RELOAD: expand_spill(expansion, inst); break;
-    case P_FRAME_ADDRESS: {
-        MInst *address = expand_frame_address(expansion, inst);
-        if (inst->control == FRAME_END) *stack_bump = address;
-        break;
-    }
+    case P_FRAME_ADDRESS: expand_frame_address(expansion, inst, stack_bump); break;
     case P_ASM: expand_inline_asm(expansion, inst); break;
     default: expansion_emit(expansion, inst);
     }
@@ -177,7 +190,9 @@ void expand_pseudos(MFunction *function) {
     if (expansion.cuts.count) split_blocks_at_cuts(&expansion);
     if (!function->source->is_kernel) preserve_registers(&expansion);
     resources->frame_size = (uint32_t)align_up(resources->frame_size, stack_bump ? STACK_ALIGN : 4);
-    if (stack_bump) mir_srcs(stack_bump)[stack_bump->src_count - 1].value = resources->frame_size;
+    if (stack_bump)
+        mir_srcs(stack_bump)[stack_bump->src_count - 1].value = resources->frame_size
+                                                                << mir_stack_shift(function->target);
     resources->sgprs = count_registers(expansion.mentioned, REG_SGPR0, REG_VCC);
     resources->vgprs = count_registers(expansion.mentioned, REG_VGPR0, REG_AGPR0);
     resources->agprs = count_registers(expansion.mentioned, REG_AGPR0, REG_END);

@@ -25,6 +25,9 @@ void shrink_instructions(MFunction *function);
 // Marks pairs of vector instructions that issue as one. Optional.
 void pair_instructions(MFunction *function);
 
+// Lifts the limit that M0 puts on LDS addresses on some chips.
+void set_lds_limit(MFunction *function);
+
 // Waits for each load before its registers are touched, and drops the memory model's waits that have nothing to
 // wait for.
 void insert_waits(MFunction *function);

@@ -15,7 +15,7 @@ typedef struct AccessRow {
 
 // From FORMAT_DS on.
 static const AccessRow access_rows[] = {ACCESS_ROW(DS), ACCESS_ROW(FLAT), ACCESS_ROW(GLOBAL), ACCESS_ROW(SCRATCH),
-                                        ACCESS_ROW(BUFFER)};
+                                        [FORMAT_MUBUF - FORMAT_DS] = ACCESS_ROW(BUFFER)};
 
 static const uint16_t scalar_loads[] = {S_LOAD_B32, S_LOAD_B64, S_LOAD_B128, S_LOAD_B256, S_LOAD_B512};
 

@@ -1,7 +1,7 @@
 #include "mir/legality.h"
 
-static bool is_inline(Operand constant, OperandInfo slot) {
-    return isa_inline_constant(slot.type, operand_imm_bits(constant)) != REG_LITERAL;
+static bool is_inline(const MFunction *function, Operand constant, OperandInfo slot) {
+    return isa_is_inline_constant(function->target, slot.type, operand_imm_bits(constant));
 }
 
 // In two dwords a literal is a double's high half, or an integer that instructions extend in different ways.
@@ -31,6 +31,7 @@ static bool is_aligned(const MFunction *function, Operand operand) {
 static OperandInfo source_slot(const MInst *inst, unsigned index) {
     const OpcodeInfo *info = &opcode_info[inst->opcode];
     OperandInfo slot = info->src[MIN(index, ISA_MAX_SRCS - 1)];
+    if (info->format == FORMAT_MIMG && index >= SLOT_TIED) return info->src[SLOT_ADDRESS];
     if (inst->flags & MI_TIED && index == mir_tied_slot(inst)) {
         slot.class = info->dst[0].class == CLASS_VGPR ? CLASS_VGPR : CLASS_SGPR;
     } else if (slot.class == CLASS_ANY && inst->form & (FORM_DPP16 | FORM_DPP8)) {
@@ -58,7 +59,8 @@ static bool slot_accepts(const MFunction *function, const MInst *inst, OperandIn
     Format format = opcode_info[inst->opcode].format;
     if (format == FORMAT_SMEM || (format >= FORMAT_MUBUF && target_has(function->target, ERRATUM_CONSTANT_SOFFSET)))
         return false;
-    return is_inline(source, slot) || (takes_literal(function, inst, slot, source) && fits_literal(source, slot));
+    return is_inline(function, source, slot) ||
+           (takes_literal(function, inst, slot, source) && fits_literal(source, slot));
 }
 
 // The distinct scalar values that an ALU instruction reads.
@@ -90,7 +92,8 @@ static OperandFault find_bus_fault(const MFunction *function, const MInst *inst)
             Operand source = srcs[index];
             if ((slot.class == CLASS_ANY) != round || source.kind == OPD_NONE || mir_is_vector(function, source))
                 continue;
-            if (operand_is_imm(source) && slot.class != CLASS_LITERAL && is_inline(source, slot)) continue;
+            if (operand_is_imm(source) && slot.class != CLASS_LITERAL && is_inline(function, source, slot))
+                continue;
             if (add_scalar_read(&reads, source)) continue;
             if (round) return (OperandFault){(int)index, BANK_VGPR};
             if (operand_is_imm(source)) return (OperandFault){(int)index, BANK_SGPR};

@@ -1,6 +1,7 @@
 // Making machine instructions, and asking about them.
 #include "mir/mir.h"
 
+#include "isa/image.h"
 #include "pass/legal.h"
 
 Operand operand_part(Operand whole, unsigned first, unsigned dwords) {
@@ -126,6 +127,10 @@ IsaInst mir_to_isa(const MInst *inst) {
         out.src[slot] = source_code(srcs[slot], info->src[slot], &out.literal);
         if (slot < COUNT_OF(out.src_mods)) out.src_mods[slot] = srcs[slot].mods;
     }
+    if (info->format != FORMAT_MIMG) return out;
+    out.dst[1] = REG_NONE; // a ray that is rewritten in place
+    for (unsigned slot = ISA_MAX_SRCS; slot < inst->src_count; slot++)
+        out.more_addresses[slot - ISA_MAX_SRCS] = (uint8_t)(srcs[slot].value - REG_VGPR0);
     return out;
 }
 
@@ -148,15 +153,19 @@ static unsigned used_slots(const Reg *slots, unsigned count) {
 
 MInst *mir_from_isa(MFunction *function, const IsaInst *inst) {
     const OpcodeInfo *info = &opcode_info[inst->opcode];
-    MInst *out =
-        mir_new_inst(function, inst->opcode, used_slots(inst->dst, 2), used_slots(inst->src, ISA_MAX_SRCS));
+    uint8_t sizes[ISA_MAX_ADDRESSES];
+    unsigned addresses = info->format == FORMAT_MIMG ? isa_image_address_sizes(function->target, inst, sizes) : 1;
+    MInst *out = mir_new_inst(function, inst->opcode, used_slots(inst->dst, 2),
+                              addresses > 1 ? ISA_MAX_SRCS + addresses - 1 : used_slots(inst->src, ISA_MAX_SRCS));
+    for (unsigned i = 1; i < addresses; i++)
+        *mir_image_address(out, i) = operand_reg(isa_image_address(inst, i), sizes[i]);
     out->modifiers = inst->modifiers;
     out->form = inst->form;
     out->control = inst->control;
     for (unsigned slot = 0; slot < out->def_count; slot++)
         mir_defs(out)[slot] =
             operand_from_code(inst->dst[slot], isa_dst_dwords(function->target, inst, slot), info->dst[slot], 0);
-    for (unsigned slot = 0; slot < out->src_count; slot++) {
+    for (unsigned slot = 0; slot < MIN(out->src_count, ISA_MAX_SRCS); slot++) {
         Operand *src = &mir_srcs(out)[slot];
         *src = operand_from_code(inst->src[slot], isa_src_dwords(function->target, inst, slot), info->src[slot],
                                  inst->literal);

@@ -41,13 +41,16 @@ enum PseudoOpcode {
     P_OPCODE_END
 };
 
+// With FEATURE_BUFFER_SCRATCH these four SGPRs describe the wave's scratch memory in every function.
+enum { REG_SCRATCH_RESOURCE = 0, RESOURCE_SGPRS = 4 };
+
 // Reserved in a function that has `uses_tickets`: for each lane, the number of the block that it waits for, or
 // zero.
 enum { REG_TICKET = REG_VGPR0 + 40 };
 
 enum { FRAME_END = -1, STACK_ALIGN = 16 };
 
-typedef enum SymbolAddress { ADDRESS_OF_SYMBOL, ADDRESS_OF_GOT_ENTRY } SymbolAddress;
+typedef enum SymbolAddress { ADDRESS_OF_SYMBOL, ADDRESS_OF_GOT_ENTRY, ADDRESS_AS_CONSTANT } SymbolAddress;
 
 typedef enum OperandKind {
     OPD_NONE,
@@ -229,6 +232,12 @@ static inline Operand mir_frame_register(const MFunction *function) {
     return operand_reg(function->has_frame_pointer ? REG_FRAME_POINTER : REG_STACK_POINTER, 1);
 }
 
+// A buffer's scalar offset counts the bytes of the whole wave, and then so do the stack and frame pointers. They
+// are a lane's address shifted left by this much.
+static inline unsigned mir_stack_shift(const Target *target) {
+    return target_has(target, FEATURE_BUFFER_SCRATCH) ? trailing_zeros(target->wave_size) : 0;
+}
+
 // A guess at how often it runs.
 static inline uint64_t mir_block_frequency(const MBlock *block) {
     return UINT64_C(1) << (3 * MIN(block->loop_depth, 8));
@@ -253,6 +262,11 @@ static inline bool mir_is_salu(const MInst *inst) {
 // A dense matrix product accumulates in src[2], whatever follows. Elsewhere the tied source is the last.
 static inline unsigned mir_tied_slot(const MInst *inst) {
     return (opcode_info[inst->opcode].flags & (OPF_MATRIX | OPF_TIED)) == OPF_MATRIX ? 2 : inst->src_count - 1U;
+}
+
+// The address operands of an image instruction: the first has its slot, and the others follow the slots.
+static inline Operand *mir_image_address(MInst *inst, unsigned index) {
+    return &mir_srcs(inst)[index ? ISA_MAX_SRCS + index - 1 : SLOT_ADDRESS];
 }
 
 // A new tuple.

@@ -34,10 +34,16 @@ static void verify_value(const Verifier *verifier, Operand operand, bool is_def)
     }
 }
 
+// It names the whole tuple that it reaches into.
+static bool is_indexed_move(const MInst *inst) {
+    return inst->opcode == V_MOVRELS_B32 || inst->opcode == V_MOVRELD_B32 ||
+           (inst->opcode == V_MOV_B32 && inst->flags & MI_GLUED);
+}
+
 static void verify_sizes(const Verifier *verifier, const MInst *inst) {
     const OpcodeInfo *info = &opcode_info[inst->opcode];
     const MFunction *function = verifier->function;
-    bool is_alu = (mir_is_valu(inst) || mir_is_salu(inst)) && !(info->flags & OPF_MATRIX);
+    bool is_alu = (mir_is_valu(inst) || mir_is_salu(inst)) && !(info->flags & OPF_MATRIX) && !is_indexed_move(inst);
     for (unsigned index = 0; index < MIN(inst->def_count + inst->src_count, inst->def_count + 3U); index++) {
         Operand operand = inst->operands[index];
         bool is_def = index < inst->def_count;
@@ -55,7 +61,8 @@ static void verify_sizes(const Verifier *verifier, const MInst *inst) {
 
 static void verify_hardware_inst(const Verifier *verifier, const MInst *inst) {
     const MFunction *function = verifier->function;
-    require(verifier, isa_has(function->target, (Opcode)inst->opcode), "the chip lacks the instruction");
+    require(verifier, !function->is_repaired || isa_has(function->target, (Opcode)inst->opcode),
+            "the chip lacks the instruction");
     if (inst->flags & MI_FROM_ASM) return;
     require(verifier, inst->def_count <= 2, "too many results");
     verify_sizes(verifier, inst);

@@ -41,11 +41,13 @@ static const AtomicRow atomic_rows[] = {
     {TYPE_I64, COMPARE_AND_SWAP, DS_CMPSTORE_B64, DS_CMPSTORE_RTN_B64, VECTOR_MEMORY(CMPSWAP_B64)},
 };
 
-static Opcode opcode_for_space(const AtomicRow *row, unsigned space, bool result_is_used) {
+static Opcode opcode_for_space(const Target *target, const AtomicRow *row, unsigned space, bool result_is_used) {
     switch (space) {
     case SPACE_LDS: return (Opcode)(result_is_used ? row->lds_returning : row->lds);
     case SPACE_FLAT: return (Opcode)row->flat;
-    case SPACE_GLOBAL: return (Opcode)row->global;
+    case SPACE_GLOBAL:
+        if (isa_has(target, GLOBAL_LOAD_B32)) return (Opcode)row->global;
+        return (Opcode)(target_has(target, FEATURE_ADDR64) ? row->buffer : row->flat);
     case SPACE_BUFFER_FAT: return (Opcode)row->buffer;
     default: return OPCODE_NONE;
     }
@@ -55,7 +57,7 @@ Opcode legal_atomic_opcode(const Target *target, const Inst *atomic, bool result
     unsigned operation = atomic->op == OP_CMPXCHG ? COMPARE_AND_SWAP : atomic->memory.atomic;
     for (const AtomicRow *row = atomic_rows; row < atomic_rows + COUNT_OF(atomic_rows); row++) {
         if (row->atomic != operation || row->type != atomic->type) continue;
-        Opcode opcode = opcode_for_space(row, atomic->memory.space, result_is_used);
+        Opcode opcode = opcode_for_space(target, row, atomic->memory.space, result_is_used);
         return opcode != OPCODE_NONE && isa_has(target, opcode) ? opcode : OPCODE_NONE;
     }
     return OPCODE_NONE;

@@ -33,22 +33,28 @@
 //   BARRIER, TRAP, FENCE; SCHED_BARRIER (imm: the mask)
 //   ALLOCA           i32; a constant count of one in the entry block, or else dynamic with a size of one byte
 //   STACK_SAVE, STACK_RESTORE          i32
+// The two-lane types need a chip with packed instructions, and f16 arithmetic one with 16-bit instructions.
 //
 // Memory. `memory` has the space (flat, global, LDS, constant or private), the size and the alignment. An address
 // is one dword in LDS and private memory, and two elsewhere. The selector finds offsets in ADD, and in OR with
 // FLAG_DISJOINT; an i64 ADD of COLLECT(x, 0) lets it keep the base in SGPRs.
 //   LOAD             1, 2, 4, 8, 12 or 16 bytes; from constant memory, or with FLAG_INVARIANT, also 32 or 64. A
 //                    narrow one extends to i32 with zeros, or its sign under FLAG_SIGNED. Any alignment, but that
-//                    LDS needs 2 for 2 bytes, 4 for 4 or 8, 16 for 12, and 8 for 16
+//                    LDS needs 2 for 2 bytes, 4 for 4 or 8, 16 for 12, and 8 for 16. Where scratch is a buffer,
+//                    what may reach it is aligned to its size or to 4
 //   STORE            1, 2, 4, 8, 12 or 16 bytes, aligned likewise
 //   ATOMIC, CMPXCHG  those for which legal_atomic_opcode has an instruction. CMPXCHG gives the old value alone
-//   BUFFER           a buffer instruction, vector or scalar; see BufferArg
+//   BUFFER           an access through a descriptor: a buffer instruction, vector or scalar, or an image or ray
+//                    instruction; see BufferArg
 //
 // Anything else is a machine instruction by name. `machine` holds the IsaInst's opcode, modifiers and control; the
 // arguments are its sources in slot order, with UNDEF of TYPE_VOID for an absent one, then M0's value if it reads
 // M0. Arguments may be in any bank. An i1 argument or result is a lane mask, but the result of a scalar instruction
 // is SCC. An instruction with OPF_SWAPS gives both its results as an i64.
 //   MACHINE          a vector ALU instruction that works lane by lane
+//                    V_MOVRELS_B32 takes a tuple and an index, and V_MOVRELD_B32 a tuple, a dword and an index.
+//                    S_MOV_B32 takes a GLOBAL, and gives the number that the linker puts in for it; with no
+//                    argument it reads the trap register that `control` names
 //   MACHINE_LANES    one that involves other lanes. With MACHINE_DPP16 or MACHINE_DPP8 the last argument is the
 //                    value that unwritten lanes keep
 //   MACHINE_EFFECT   one that stays in order with memory accesses and other effects
@@ -65,6 +71,8 @@
 #include "ir/ir.h"
 #include "isa/isa.h"
 
+enum { MAX_TUPLE_DWORDS = 32 };
+
 // The arguments of BUFFER, which has FLAG_STORES if it writes. Its payload is `memory`, with `bytes` unused.
 typedef enum BufferArg {
     BUFFER_OPCODE,    // a constant
@@ -74,7 +82,11 @@ typedef enum BufferArg {
     BUFFER_OFFSET, // range-checked; absent for a scalar load
     BUFFER_SCALAR_OFFSET,
     BUFFER_DATA, // absent for a load, but with MOD_LDS the address in LDS that it goes to
-    BUFFER_ARG_COUNT
+    BUFFER_ARG_COUNT,
+    // An image instruction has these in the place of the index and the offsets.
+    IMAGE_ARG_CONTROL = BUFFER_INDEX, // a constant
+    IMAGE_ARG_SAMPLER = BUFFER_SCALAR_OFFSET,
+    IMAGE_ARG_ADDRESSES = BUFFER_ARG_COUNT, // one argument for each address operand
 } BufferArg;
 
 // Bits of machine.modifiers beside the ModifierBits, for what an IsaInst holds elsewhere.

@@ -1,5 +1,6 @@
 // Calls, inline assembly, and the readings of intrinsics that ir/intrinsics.def asks for.
 #include "ir/print.h"
+#include "pass/image_calls.h"
 #include "read/body.h"
 #include "read/metadata.h"
 
@@ -234,6 +235,11 @@ static Inst *call_intrinsic(Body *body, const Call *site) {
     if (call.count > MAX_INTRINSIC_ARGS)
         reader_fail(body->reader, body->loc, "call of %.*s has too many arguments", NAME_ARGS(global->name));
     for (uint32_t i = 0; i < call.count; i++) call.args[i] = site->args[i];
+    if (intrinsic_is_image(call.intrinsic)) {
+        call.args[call.count] = image_form_argument(body->function, global->name.data, global->name.length, result,
+                                                    call.args, call.count, body->loc);
+        call.count++;
+    }
     Inst *value = global->is_constrained
                       ? read_constrained(body, &call, constrained_op(name_after(global->name, strlen(CONSTRAINED))))
                       : read_intrinsic(body, &call);

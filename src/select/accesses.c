@@ -5,6 +5,7 @@
 static MInst *emit_access(Selector *selector, Opcode opcode, Operand result, Address address, Operand data) {
     MInst *access = EMIT(selector, opcode, result, address.vector, data, address.base, address.scalar_offset);
     access->control = address.offset;
+    access->modifiers = address.modifiers;
     return access;
 }
 
@@ -17,11 +18,26 @@ static MInst *describe(MInst *access, const Inst *inst) {
     return access;
 }
 
+// A scratch buffer interleaves the lanes dword by dword, so no access there spans two.
+static void emit_parts(Selector *selector, const Inst *inst, Address address, Operand data) {
+    bool stores = inst->op == OP_STORE;
+    Format format = format_of_space(selector->target, inst->memory.space);
+    unsigned bytes = inst->memory.bytes,
+             step = format == FORMAT_MUBUF && inst->memory.space == SPACE_PRIVATE ? 4 : 16;
+    for (unsigned done = 0; done < bytes; done += step) {
+        if (done) advance_address(selector, &address, format, (int32_t)step);
+        unsigned size = MIN(bytes - done, step);
+        Operand part = operand_part(data, done / 4, (unsigned)divide_up(size, 4));
+        Opcode opcode = mir_access_opcode(format, stores, size, inst->flags & FLAG_SIGNED);
+        describe(emit_access(selector, opcode, stores ? NO_OPERAND : part, address, stores ? part : NO_OPERAND),
+                 inst);
+    }
+}
+
 void emit_scratch_access(Selector *selector, bool stores, Operand data, Operand base, int64_t offset) {
-    Address address = scratch_address_at(selector, base, offset);
-    Opcode opcode = mir_access_opcode(FORMAT_SCRATCH, stores, data.dwords * 4U, false);
-    MInst *access = emit_access(selector, opcode, stores ? NO_OPERAND : data, address, stores ? data : NO_OPERAND);
-    access->memory = (MemoryAccess){.space = SPACE_PRIVATE, .align_log2 = 2, .bytes = (uint16_t)(data.dwords * 4)};
+    Inst access = {.op = stores ? OP_STORE : OP_LOAD,
+                   .memory = {.space = SPACE_PRIVATE, .align_log2 = 2, .bytes = (uint16_t)(data.dwords * 4)}};
+    emit_parts(selector, &access, scratch_address_at(selector, base, offset), data);
 }
 
 // The load is aligned, so the whole dword around a narrow one is there to be read.
@@ -41,20 +57,11 @@ static Operand select_scalar_load(Selector *selector, const Inst *load) {
                    operand_imm(bytes * 8 << 16));
 }
 
-static Format format_of_space(unsigned space) {
-    switch (space) {
-    case SPACE_FLAT: return FORMAT_FLAT;
-    case SPACE_LDS: return FORMAT_DS;
-    case SPACE_PRIVATE: return FORMAT_SCRATCH;
-    default: return FORMAT_GLOBAL;
-    }
-}
-
 static Address vector_address(Selector *selector, const Inst *inst) {
-    switch (format_of_space(inst->memory.space)) {
-    case FORMAT_FLAT: return flat_address(selector, inst->args[0]);
-    case FORMAT_DS: return lds_address(selector, inst->args[0], 1, UINT16_MAX + 1U - MAX(inst->memory.bytes, 1));
-    case FORMAT_SCRATCH: return scratch_address(selector, inst->args[0]);
+    switch (inst->memory.space) {
+    case SPACE_FLAT: return flat_address(selector, inst->args[0]);
+    case SPACE_LDS: return lds_address(selector, inst->args[0], 1, UINT16_MAX + 1U - MAX(inst->memory.bytes, 1));
+    case SPACE_PRIVATE: return scratch_address(selector, inst->args[0]);
     default: return global_address(selector, inst->args[0]);
     }
 }
@@ -79,29 +86,35 @@ static void select_lds_halves(Selector *selector, const Inst *inst, Operand data
 static Operand select_vector_access(Selector *selector, const Inst *inst) {
     bool stores = inst->op == OP_STORE;
     unsigned bytes = inst->memory.bytes;
-    Format format = format_of_space(inst->memory.space);
     Operand data = stores ? operand_of(selector, inst->args[1])
                           : new_register(selector, BANK_VGPR, (unsigned)divide_up(bytes, 4));
-    if (format == FORMAT_DS && (bytes == 8 || bytes == 16) && (1U << inst->memory.align_log2) < bytes) {
+    if (inst->memory.space == SPACE_LDS && (bytes == 8 || bytes == 16) && (1U << inst->memory.align_log2) < bytes) {
         select_lds_halves(selector, inst, data);
         return data;
     }
-    Address address = vector_address(selector, inst);
-    for (unsigned done = 0; done < bytes; done += 16, address.offset += 16) {
-        unsigned size = MIN(bytes - done, 16);
-        Operand part = operand_part(data, done / 4, (unsigned)divide_up(size, 4));
-        Opcode opcode = mir_access_opcode(format, stores, size, inst->flags & FLAG_SIGNED);
-        describe(emit_access(selector, opcode, stores ? NO_OPERAND : part, address, stores ? part : NO_OPERAND),
-                 inst);
-    }
+    emit_parts(selector, inst, vector_address(selector, inst), data);
     return data;
 }
 
-static Operand join(Selector *selector, Operand low, Operand high) {
+Operand join_in_vgprs(Selector *selector, Operand low, Operand high) {
     Operand joined = new_register(selector, BANK_VGPR, low.dwords + high.dwords);
     emit_copy(selector, operand_part(joined, 0, low.dwords), low);
     emit_copy(selector, operand_part(joined, low.dwords, high.dwords), high);
     return joined;
+}
+
+Operand aligned_as_tuple(Selector *selector, Operand operand) {
+    if (operand.dwords != 1 || !target_has(selector->target, FEATURE_EVEN_VGPR_TUPLES)) return operand;
+    Operand even = operand_part(new_variable(selector, BANK_VGPR, 2), 0, 1);
+    emit_copy(selector, even, operand);
+    return even;
+}
+
+Operand return_into_data(Selector *selector, Operand *data, unsigned dwords) {
+    Operand shared = new_variable(selector, BANK_VGPR, data->dwords);
+    emit_copy(selector, shared, *data);
+    *data = shared;
+    return operand_part(shared, 0, dwords);
 }
 
 static Operand select_atomic(Selector *selector, const Inst *inst) {
@@ -115,8 +128,10 @@ static Operand select_atomic(Selector *selector, const Inst *inst) {
     if (inst->op == OP_CMPXCHG && info->format == FORMAT_DS) {
         address.base = operand_of(selector, inst->args[1]);
     } else if (inst->op == OP_CMPXCHG) {
-        data = join(selector, data, operand_of(selector, inst->args[1]));
+        data = join_in_vgprs(selector, data, operand_of(selector, inst->args[1]));
     }
+    if (info->format == FORMAT_MUBUF && result.kind != OPD_NONE)
+        result = return_into_data(selector, &data, result.dwords);
     describe(emit_access(selector, opcode, result, address, data), inst);
     return result;
 }
@@ -146,7 +161,9 @@ static Operand select_scalar_buffer_load(Selector *selector, const Inst *inst, O
     unsigned dwords = opcode_info[opcode].dst[0].dwords;
     Operand result = new_register(selector, bank_of(selector, inst), dwords);
     if (bank_of(selector, inst) == BANK_SGPR) {
-        if (offset->op == OP_CONST && offset->imm <= (uint64_t)selector->target->chip->scalar_offset.max) {
+        bool counts_dwords = target_has(selector->target, FEATURE_ADDR64);
+        if (offset->op == OP_CONST && offset->imm <= (uint64_t)selector->target->chip->scalar_offset.max &&
+            !(counts_dwords && offset->imm % 4)) {
             address.offset = (int32_t)offset->imm;
         } else {
             address.scalar_offset = operand_of(selector, offset);
@@ -165,6 +182,7 @@ static Operand select_scalar_buffer_load(Selector *selector, const Inst *inst, O
 
 Operand select_buffer(Selector *selector, const Inst *inst) {
     Opcode opcode = (Opcode)inst->args[BUFFER_OPCODE]->imm;
+    if (opcode_info[opcode].format == FORMAT_MIMG) return select_image(selector, inst);
     if (opcode_info[opcode].format == FORMAT_SMEM) return select_scalar_buffer_load(selector, inst, opcode);
     // The immediate offset of a load into LDS would move the address there too.
     bool goes_to_lds = inst->args[BUFFER_MODIFIERS]->imm & MOD_LDS;
@@ -173,7 +191,7 @@ Operand select_buffer(Selector *selector, const Inst *inst) {
     unsigned addressing = address.vector.kind != OPD_NONE ? MOD_OFFEN : 0;
     if (!legal_is_absent(inst->args[BUFFER_INDEX])) {
         Operand index = operand_of(selector, inst->args[BUFFER_INDEX]);
-        address.vector = addressing ? join(selector, index, address.vector) : index;
+        address.vector = addressing ? join_in_vgprs(selector, index, address.vector) : index;
         addressing |= MOD_IDXEN;
     }
     address.base = operand_of(selector, inst->args[BUFFER_RESOURCE]);
@@ -191,11 +209,7 @@ Operand select_buffer(Selector *selector, const Inst *inst) {
     if (has_result && data.kind == OPD_NONE) {
         result = new_register(selector, BANK_VGPR, type_dwords(inst->type));
     } else if (has_result) {
-        // An atomic returns into its data.
-        Operand shared = new_variable(selector, BANK_VGPR, data.dwords);
-        emit_copy(selector, shared, data);
-        data = shared;
-        result = operand_part(shared, 0, type_dwords(inst->type));
+        result = return_into_data(selector, &data, type_dwords(inst->type));
     }
     describe_buffer(selector, emit_access(selector, opcode, result, address, data), inst, addressing);
     return result;

@@ -80,7 +80,65 @@ static Sum split_pointer(const Inst *pointer) {
     return sum.base ? sum : (Sum){.base = pointer};
 }
 
+Format format_of_space(const Target *target, unsigned space) {
+    switch (space) {
+    case SPACE_FLAT: return FORMAT_FLAT;
+    case SPACE_LDS: return FORMAT_DS;
+    case SPACE_PRIVATE: return target_has(target, FEATURE_BUFFER_SCRATCH) ? FORMAT_MUBUF : FORMAT_SCRATCH;
+    default:
+        return isa_has(target, GLOBAL_LOAD_B32)     ? FORMAT_GLOBAL
+               : target_has(target, FEATURE_ADDR64) ? FORMAT_MUBUF
+                                                    : FORMAT_FLAT;
+    }
+}
+
+void advance_address(Selector *selector, Address *address, Format format, int32_t bytes) {
+    if (format == FORMAT_FLAT && !selector->target->chip->flat_offset.max) {
+        address->vector = add_constant(selector, address->vector, bytes);
+    } else {
+        address->offset += bytes;
+    }
+}
+
+// A buffer that starts at `base` and has no end. The accesses of one block share it.
+static Operand endless_buffer(Selector *selector, Operand base) {
+    // A valid data format, and translation by the host's page tables, as HSA asks.
+    enum { ENDLESS_BUFFER_FLAGS = 0xf000 | 1 << 24 };
+    SharedSum *shared = &selector->buffers[base.value % SHARED_BUFFERS];
+    if (!selector->flags && shared->block == selector->block && operand_equals(shared->base, base))
+        return shared->sum;
+    Operand resource = new_register(selector, BANK_SGPR, RESOURCE_SGPRS);
+    emit_copy(selector, operand_part(resource, 0, 2), base);
+    emit_copy(selector, operand_part(resource, 2, 1), operand_imm(UINT32_MAX));
+    emit_copy(selector, operand_part(resource, 3, 1), operand_imm(ENDLESS_BUFFER_FLAGS));
+    if (!selector->flags) *shared = (SharedSum){base, resource, 0, selector->block};
+    return resource;
+}
+
+// A resource keeps 48 bits of its base, so that must lie near the object: no negative constant may be left out.
+static Address addr64_address(Selector *selector, const Inst *pointer) {
+    Sum sum = split_pointer(pointer);
+    if (sum.constant < 0 || sum.constant > INT32_MAX) sum = (Sum){.base = pointer};
+    OffsetRange range = leaving_room(selector->target->chip->buffer_offset);
+    const Inst *base = sum.base, *offset = match_base_and_offset(selector, sum.base, &base);
+    Operand start = operand_of(selector, base);
+    Address address = {.offset = fit_offset(selector, &start, sum.constant, range), .modifiers = MOD_ADDR64};
+    if (offset) {
+        address.vector = operand_of(selector, sum.base->args[sum.base->args[0] == base]);
+    } else if (is_in_sgprs(selector, base)) {
+        address.modifiers = 0;
+    } else {
+        address.vector = start;
+        start = (Operand){.kind = OPD_IMM, .dwords = 2};
+    }
+    address.base = endless_buffer(selector, start);
+    return address;
+}
+
 Address global_address(Selector *selector, const Inst *pointer) {
+    Format format = format_of_space(selector->target, SPACE_GLOBAL);
+    if (format == FORMAT_MUBUF) return addr64_address(selector, pointer);
+    if (format == FORMAT_FLAT) return flat_address(selector, pointer);
     Sum sum = split_pointer(pointer);
     OffsetRange range = leaving_room(selector->target->chip->global_offset);
     Address address = {0};
@@ -109,7 +167,9 @@ Address scalar_address(Selector *selector, const Inst *pointer) {
     Sum sum = split_pointer(pointer);
     if (sum.constant % 4) sum = (Sum){.base = pointer};
     const Inst *base = sum.base, *offset = match_base_and_offset(selector, sum.base, &base);
-    if (offset && (known_bits(selector->bits, offset).zeros & 3) != 3) offset = NULL;
+    if (!target_has(selector->target, FEATURE_SMEM_TWO_OFFSETS) ||
+        (offset && (known_bits(selector->bits, offset).zeros & 3) != 3))
+        offset = NULL;
     Address address = {.base = operand_of(selector, offset ? base : sum.base)};
     if (offset) address.scalar_offset = operand_of(selector, offset);
     OffsetRange range = {0, leaving_room(selector->target->chip->scalar_offset).max};
@@ -117,7 +177,31 @@ Address scalar_address(Selector *selector, const Inst *pointer) {
     return address;
 }
 
+// The stack and frame pointers go in the scalar offset, and any other base in a VGPR.
+static Address buffer_scratch_address(Selector *selector, Operand base, int64_t offset) {
+    OffsetRange range = leaving_room(selector->target->chip->buffer_offset);
+    Address address = {.base = operand_reg(REG_SCRATCH_RESOURCE, RESOURCE_SGPRS)};
+    if (base.kind == OPD_VALUE) {
+        address.offset = fit_offset(selector, &base, offset, range);
+        address.vector = base;
+        address.modifiers = MOD_OFFEN;
+        return address;
+    }
+    uint32_t constant = (uint32_t)offset + (operand_is_imm(base) ? base.value : 0);
+    address.offset =
+        (int32_t)(constant <= (uint32_t)range.max ? constant
+                                                  : constant & low_mask(bit_length((uint64_t)range.max) - 1));
+    uint32_t rest = (constant - (uint32_t)address.offset) << mir_stack_shift(selector->target);
+    if (base.kind == OPD_REG) {
+        address.scalar_offset = add_constant(selector, base, rest);
+    } else if (rest) {
+        address.scalar_offset = operand_imm(rest);
+    }
+    return address;
+}
+
 Address scratch_address_at(Selector *selector, Operand base, int64_t offset) {
+    if (target_has(selector->target, FEATURE_BUFFER_SCRATCH)) return buffer_scratch_address(selector, base, offset);
     OffsetRange range = {0, leaving_room(selector->target->chip->global_offset).max};
     if (base.kind == OPD_NONE || operand_is_imm(base)) {
         offset = (uint32_t)(offset + base.value);

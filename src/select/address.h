@@ -7,7 +7,13 @@
 typedef struct Address {
     Operand vector, base, scalar_offset;
     int32_t offset;
+    uint16_t modifiers; // how a buffer instruction reads `vector`
 } Address;
+
+// The family of instructions that reaches this address space from the vector unit.
+Format format_of_space(const Target *target, unsigned space);
+// Moves on to the next part of an access that is split.
+void advance_address(Selector *selector, Address *address, Format format, int32_t bytes);
 
 Address global_address(Selector *selector, const Inst *pointer);
 Address flat_address(Selector *selector, const Inst *pointer);

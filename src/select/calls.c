@@ -46,9 +46,9 @@ static Reg place_argument(const Selector *selector, ArgumentPlaces *places, cons
         size = align_up(type_alloc_size(&selector->source->module->types, param->pointee), 4);
         alignment = MAX(UINT64_C(1) << param->align_log2, 4);
     } else if (param->flags & PARAM_INREG && places->sgprs < REG_RETURN_ADDRESS) {
-        unsigned reg = places->sgprs++;
-        if (places->sgprs == 4) places->sgprs = 16; // the inputs lie between
-        return (Reg)reg;
+        if (places->sgprs == (target_has(selector->target, FEATURE_BUFFER_SCRATCH) ? 0 : RESOURCE_SGPRS))
+            places->sgprs = 16; // the inputs lie between
+        return (Reg)places->sgprs++;
     } else if (places->vgprs < ARGUMENT_VGPRS) {
         return (Reg)(REG_VGPR0 + places->vgprs++);
     }
@@ -171,11 +171,33 @@ static Operand select_trap_register_id(Selector *selector, Input input) {
     return COMPUTE(selector, S_AND_B32, y_and_z, operand_imm(UINT16_MAX));
 }
 
+static Operand load_constant(Selector *selector, Operand base, int32_t offset, unsigned dwords) {
+    Operand loaded = new_register(selector, BANK_SGPR, dwords);
+    MInst *load =
+        EMIT(selector, dwords == 1 ? S_LOAD_B32 : S_LOAD_B64, loaded, NO_OPERAND, NO_OPERAND, base, NO_OPERAND);
+    load->control = offset;
+    load->flags |= MI_INVARIANT;
+    load->memory = (MemoryAccess){
+        .space = SPACE_CONSTANT, .align_log2 = (uint8_t)(1 + dwords), .bytes = (uint16_t)(4 * dwords)};
+    return loaded;
+}
+
+Operand load_hidden_argument(Selector *selector, int32_t offset, unsigned dwords) {
+    CHECK(selector->out->arena->failure, selector->inputs[INPUT_IMPLICITARG_PTR].kind != OPD_NONE);
+    return load_constant(selector, selector->inputs[INPUT_IMPLICITARG_PTR], offset, dwords);
+}
+
+static Operand select_aperture(Selector *selector, bool is_shared) {
+    enum { HIDDEN_PRIVATE_BASE = 192, HIDDEN_SHARED_BASE = 196 };
+    if (!target_has(selector->target, FEATURE_APERTURE_REGS))
+        return load_hidden_argument(selector, is_shared ? HIDDEN_SHARED_BASE : HIDDEN_PRIVATE_BASE, 1);
+    Operand base = operand_reg(is_shared ? REG_SHARED_BASE : REG_PRIVATE_BASE, 2);
+    return operand_part(COMPUTE(selector, S_MOV_B64, base), 1, 1);
+}
+
 Operand select_input(Selector *selector, Input input) {
-    if (input == INPUT_SHARED_APERTURE || input == INPUT_PRIVATE_APERTURE) {
-        Operand base = operand_reg(input == INPUT_SHARED_APERTURE ? REG_SHARED_BASE : REG_PRIVATE_BASE, 2);
-        return operand_part(COMPUTE(selector, S_MOV_B64, base), 1, 1);
-    }
+    if (input == INPUT_SHARED_APERTURE || input == INPUT_PRIVATE_APERTURE)
+        return select_aperture(selector, input == INPUT_SHARED_APERTURE);
     if (is_always_there(selector, input)) return select_trap_register_id(selector, input);
     // Outside a kernel the kernarg pointer is null, as in LLVM.
     if (input == INPUT_KERNARG_PTR && !selector->source->is_kernel) return (Operand){.kind = OPD_IMM, .dwords = 2};
@@ -191,12 +213,7 @@ Operand select_symbol_address(Selector *selector, Symbol *symbol) {
     MInst *inst = emit(selector, mir_make(selector->out, P_SYMBOL_ADDRESS, address, NULL, 0));
     inst->symbol = symbol;
     inst->control = is_indirect ? ADDRESS_OF_GOT_ENTRY : ADDRESS_OF_SYMBOL;
-    if (!is_indirect) return address;
-    Operand loaded = new_register(selector, BANK_SGPR, 2);
-    MInst *load = EMIT(selector, S_LOAD_B64, loaded, NO_OPERAND, NO_OPERAND, address, NO_OPERAND);
-    load->flags |= MI_INVARIANT;
-    load->memory = (MemoryAccess){.space = SPACE_CONSTANT, .align_log2 = 3, .bytes = 8};
-    return loaded;
+    return is_indirect ? load_constant(selector, address, 0, 2) : address;
 }
 
 static Operand packed_workitem_ids(Selector *selector) {

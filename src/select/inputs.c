@@ -3,6 +3,8 @@
 // Needs generic IR. A call to code that is not known here needs them all.
 #include "select/select.h"
 
+#include "ir/intrinsics.h"
+
 enum { CALLEE_INPUTS = ((1U << INPUT_SHARED_APERTURE) - 1) & ~(1U << INPUT_KERNARG_PTR) };
 
 typedef VEC(Function *) FunctionVec;
@@ -13,6 +15,27 @@ static void note_addresses(const Inst *value) { // NOLINT(misc-no-recursion)
         symbol_function(value->symbol)->is_address_taken = true;
     if (value->op == OP_CONST_BUILD)
         for (uint32_t i = 0; i < value->arg_count; i++) note_addresses(value->args[i]);
+}
+
+static bool is_flat_pointer(Type type) {
+    return type_kind(type) == KIND_POINTER && type_space(type) == SPACE_FLAT;
+}
+
+// Whether its lowering may ask for an aperture, or for the queue that a trap reports to.
+static bool may_read_queue_facts(const Inst *inst) {
+    if (inst->op == OP_TRAP || is_flat_pointer(inst->type)) return true;
+    if (inst->op == OP_CALL && inst->call->is_variadic) return true;
+    if (inst->op == OP_INTRINSIC && inst->imm >= INTR_VA_START && inst->imm <= INTR_VA_ARG) return true;
+    for (uint32_t i = inst->op == OP_CALL; i < inst->arg_count; i++)
+        if (is_flat_pointer(inst->args[i]->type)) return true;
+    return false;
+}
+
+// Chips without aperture registers find those among the hidden arguments.
+static void note_queue_facts(Function *function) {
+    FOR_BLOCKS (block, function)
+        FOR_INSTS (inst, block)
+            if (may_read_queue_facts(inst)) function->inputs |= 1U << INPUT_IMPLICITARG_PTR;
 }
 
 static void scan_function(Function *function, FunctionVec *callers, Arena *scratch) {
@@ -33,7 +56,6 @@ static void scan_function(Function *function, FunctionVec *callers, Arena *scrat
 }
 
 void find_inputs(Module *module, const Settings *settings, Arena *scratch) {
-    (void)settings;
     FunctionVec *callers = NEW_ARRAY(scratch, FunctionVec, module->symbols.count);
     FunctionVec work = {0};
     VEC_FOR (symbol, module->symbols) {
@@ -42,6 +64,7 @@ void find_inputs(Module *module, const Settings *settings, Arena *scratch) {
             if (!function->symbol.is_defined || function->symbol.linkage == LINKAGE_WEAK)
                 function->inputs = function->is_kernel ? 0 : CALLEE_INPUTS;
             scan_function(function, callers, scratch);
+            if (!target_has(&settings->target, FEATURE_APERTURE_REGS)) note_queue_facts(function);
             VEC_PUSH(scratch, work, function);
         } else if (symbol_variable(*symbol)) {
             VEC_FOR (reloc, symbol_variable(*symbol)->relocs)

@@ -12,8 +12,8 @@ static Operand float_pair_source(Selector *selector, const Inst *inst, unsigned 
     const Inst *pair = inst->args[slot];
     uint32_t low = (uint32_t)pair->imm, high = (uint32_t)(pair->imm >> 32);
     bool is_splat = pair->op == OP_CONST && low == high;
-    Operand operand = is_splat               ? (Operand){.kind = OPD_IMM, .dwords = 2, .value = low}
-                      : pair->op == OP_CONST ? make_pair(selector, BANK_SGPR, operand_imm(low), operand_imm(high))
+    Operand operand = is_splat               ? low_constant(selector, low)
+                      : pair->op == OP_CONST ? in_bank(selector, wide_constant(selector, pair->imm), BANK_SGPR)
                                              : operand_of(selector, pair);
     unsigned crossings =
         is_splat ? PAIR_HIGH_READS_LOW : (unsigned)inst->machine.control >> (PAIR_CROSSING_BITS * slot);
@@ -98,6 +98,29 @@ static Operand select_swap(Selector *selector, const Inst *inst) {
     return pair;
 }
 
+// The last dword of the result is the address, which the instruction rewrites where it is.
+static Operand select_ray_stack(Selector *selector, const Inst *inst) {
+    Operand result = new_variable(selector, BANK_VGPR, type_dwords(inst->type));
+    MInst *made = mir_new_inst(selector->out, inst->machine.opcode, 2, inst->arg_count);
+    for (unsigned slot = 0; slot < made->src_count; slot++)
+        mir_srcs(made)[slot] = operand_of(selector, inst->args[slot]);
+    mir_defs(made)[0] = operand_part(result, 0, result.dwords - 1U);
+    mir_defs(made)[1] = operand_part(result, result.dwords - 1U, 1);
+    emit_copy(selector, mir_defs(made)[1], mir_srcs(made)[SLOT_ADDRESS]);
+    mir_srcs(made)[SLOT_ADDRESS] = mir_defs(made)[1];
+    made->control = inst->machine.control;
+    emit(selector, made)->flags |= MI_ORDERED;
+    return result;
+}
+
+static Operand select_relocation_constant(Selector *selector, const Inst *inst) {
+    Operand constant = new_register(selector, BANK_SGPR, 1);
+    MInst *made = emit(selector, mir_make(selector->out, P_SYMBOL_ADDRESS, constant, NULL, 0));
+    made->symbol = inst->args[0]->symbol;
+    made->control = ADDRESS_AS_CONSTANT;
+    return constant;
+}
+
 // Where some lanes are off, the registers of an instruction that takes no notice must be whole.
 static void note_inactive_lanes(Selector *selector, MInst *made) {
     MFunction *out = selector->out;
@@ -117,6 +140,10 @@ Operand select_machine(Selector *selector, const Inst *inst) {
     Opcode opcode = (Opcode)inst->machine.opcode;
     const OpcodeInfo *info = &opcode_info[opcode];
     if (info->flags & OPF_SWAPS) return select_swap(selector, inst);
+    if (opcode == S_MOV_B32 && !inst->arg_count) return operand_reg((unsigned)inst->machine.control, 1);
+    if (opcode == S_MOV_B32) return select_relocation_constant(selector, inst);
+    if (info->format == FORMAT_DS && info->dst[1].class == CLASS_VGPR) return select_ray_stack(selector, inst);
+    if (opcode == V_MOVRELS_B32 || opcode == V_MOVRELD_B32) return select_indexed(selector, inst);
     unsigned modifiers = inst->machine.modifiers;
     bool reads_m0 = info->flags & OPF_READS_M0 || (info->format >= FORMAT_DS && modifiers & (MOD_LDS | MOD_GDS));
     Operand result = machine_result(selector, inst);
@@ -134,13 +161,8 @@ Operand select_machine(Selector *selector, const Inst *inst) {
         mir_srcs(made)[slot] = machine_source(selector, inst, slot);
     // A constant is made anew for each use, and may be in two registers.
     if (mir_repeats_first_source(made)) mir_srcs(made)[inst->args[1] == inst->args[0] ? 1 : 2] = mir_srcs(made)[0];
-    if (info->flags & OPF_EFFECT && modifiers & MOD_GDS && made->src_count &&
-        target_has(selector->target, FEATURE_EVEN_VGPR_TUPLES)) {
-        // A wave sync takes its one dword from an even register.
-        Operand even = operand_part(new_variable(selector, BANK_VGPR, 2), 0, 1);
-        emit_copy(selector, even, mir_srcs(made)[0]);
-        mir_srcs(made)[0] = even;
-    }
+    if (info->flags & OPF_EFFECT && modifiers & MOD_GDS && made->src_count)
+        mir_srcs(made)[0] = aligned_as_tuple(selector, mir_srcs(made)[0]);
     if (info->flags & (OPF_TIED | OPF_MATRIX) || modifiers & (MACHINE_DPP16 | MACHINE_DPP8))
         tie_source(selector, made, inst);
     note_inactive_lanes(selector, made);
@@ -231,11 +253,25 @@ Operand select_asm(Selector *selector, const Inst *inst) {
     return result;
 }
 
+// The handler finds the queue in s[0:1]. That overwrites the scratch resource, but the wave does not go on.
+static void trap_with_queue(Selector *selector, MInst *trap) {
+    enum { HIDDEN_QUEUE_OFFSET = 200 };
+    Operand queue = load_hidden_argument(selector, HIDDEN_QUEUE_OFFSET, 2);
+    EMIT(selector, S_MOV_B64, operand_reg(REG_SGPR0, 2), queue)->flags |= MI_ORDERED;
+    emit(selector, glue(trap));
+}
+
 // A chip that may ignore s_trap then rings its queue's doorbell with the abort flag, and halts for good.
 void select_trap(Selector *selector) {
     enum { TRAP_ABORT = 2, GET_DOORBELL = 128, DOORBELL_MASK = 0x3ff, WAVE_ABORT = 0x400, INTERRUPT = 1, HALT = 5 };
     MFunction *out = selector->out;
-    emit(selector, mir_make_control(out, S_TRAP, TRAP_ABORT))->flags |= MI_ORDERED;
+    MInst *trap = mir_make_control(out, S_TRAP, TRAP_ABORT);
+    trap->flags = MI_ORDERED;
+    if (!target_has(selector->target, FEATURE_DOORBELL_ID)) {
+        trap_with_queue(selector, trap);
+        return;
+    }
+    emit(selector, trap);
     if (!target_has(selector->target, ERRATUM_IGNORED_TRAP)) return;
     selector->flags |= MI_GLUED;
     Operand doorbell = new_register(selector, BANK_SGPR, 1);

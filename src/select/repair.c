@@ -6,6 +6,7 @@
 // within a block. Guarantees that mir_operands_are_legal holds everywhere.
 #include "mir/legality.h"
 #include "select/select.h"
+#include "select/substitute.h"
 #include "select/waterfall.h"
 
 enum { SHARED_COPIES = 256, MOST_HOISTED_SGPRS = 32, MOST_HOISTED_VGPRS = 6 };
@@ -115,8 +116,10 @@ static void shorten_multiply_add(const MFunction *function, MInst *inst) {
 // Where only the short encoding takes a literal, it must be the first source and any second one a VGPR.
 static void shorten_for_literal(const MFunction *function, MInst *inst) {
     if (inst->opcode == V_FMA_F32) shorten_multiply_add(function, inst);
-    if (inst->form != FORM_LONG || inst->modifiers || inst->def_count != 1 || inst->src_count > 2 ||
-        isa_format(function->target, (Opcode)inst->opcode) > FORMAT_VOP2)
+    bool carries_to_vcc =
+        inst->def_count == 2 && inst->operands[1].kind == OPD_REG && inst->operands[1].value == REG_VCC;
+    if (inst->form != FORM_LONG || inst->modifiers || inst->def_count != 1 + carries_to_vcc ||
+        inst->src_count > 2 || isa_format(function->target, (Opcode)inst->opcode) > FORMAT_VOP2)
         return;
     Operand *srcs = mir_srcs(inst);
     if (srcs[0].mods || srcs[inst->src_count - 1].mods) return;
@@ -208,6 +211,7 @@ static void note_loop(Repair *repair) {
 }
 
 void repair_operands(MFunction *function) {
+    substitute_missing_instructions(function);
     insert_waterfall_loops(function);
     Repair *repair = NEW(function->scratch, Repair);
     repair->function = function;

@@ -17,6 +17,12 @@ static Operand select_collect(Selector *selector, const Inst *inst) {
     for (uint32_t i = 0; i < inst->arg_count; i++) {
         if (inst->args[i]->op == OP_UNDEF) {
             emit_undef(selector, operand_part(tuple, i, 1));
+        } else if (i % 2 == 0 && i + 1 < inst->arg_count && inst->args[i]->op == OP_CONST &&
+                   inst->args[i + 1]->op == OP_CONST &&
+                   (bank == BANK_SGPR || !(inst->args[i]->imm | inst->args[i + 1]->imm))) {
+            // One move serves both, and descriptors share their constant half.
+            uint64_t bits = (uint32_t)inst->args[i]->imm | inst->args[i + 1]->imm << 32;
+            emit_copy(selector, operand_part(tuple, i++, 2), wide_constant(selector, bits));
         } else {
             emit_copy(selector, operand_part(tuple, i, 1), operand_of(selector, inst->args[i]));
         }
@@ -30,18 +36,6 @@ static Operand select_ordered(Selector *selector, unsigned opcode, const Inst *i
     if (inst->op == OP_FENCE) ordered->memory = inst->memory;
     if (inst->op == OP_SCHED_BARRIER) ordered->control = (int32_t)inst->imm;
     return NO_OPERAND;
-}
-
-// An s_mov rather than a copy, so that nothing traces a value back to the moving stack pointer.
-static Operand select_stack_pointer(Selector *selector, const Inst *inst) {
-    Operand pointer = operand_reg(REG_STACK_POINTER, 1), saved = NO_OPERAND;
-    if (inst->op == OP_STACK_SAVE) {
-        saved = new_register(selector, BANK_SGPR, 1);
-        EMIT(selector, S_MOV_B32, saved, pointer)->flags |= MI_ORDERED;
-    } else {
-        EMIT(selector, S_MOV_B32, pointer, operand_of(selector, inst->args[0]))->flags |= MI_ORDERED;
-    }
-    return saved;
 }
 
 static Operand select_value(Selector *selector, const Inst *inst, Operand active_lanes) {
@@ -98,7 +92,9 @@ static Operand select_value(Selector *selector, const Inst *inst, Operand active
     case OP_FCMP: return select_compare(selector, inst);
     case OP_SELECT: return select_choice(selector, inst);
     case OP_COLLECT: return select_collect(selector, inst);
-    case OP_PART: return operand_dword(selector, inst->args[0], (unsigned)inst->imm);
+    case OP_PART: // an image load has placed its own
+        if (selector->operands[inst->id].kind != OPD_NONE) return selector->operands[inst->id];
+        return operand_dword(selector, inst->args[0], (unsigned)inst->imm);
     case OP_FREEZE: return select_last_copy(selector, inst);
     case OP_FLAG_RESULT: return selector->operands[inst->id];
     case OP_BALLOT: return select_ballot(selector, inst);
@@ -118,8 +114,8 @@ static Operand select_value(Selector *selector, const Inst *inst, Operand active
     case OP_ASM: return select_asm(selector, inst);
     case OP_CALL: return select_call(selector, inst);
     case OP_ALLOCA: return select_alloca(selector, inst);
-    case OP_STACK_SAVE:
-    case OP_STACK_RESTORE: return select_stack_pointer(selector, inst);
+    case OP_STACK_SAVE: return read_stack_pointer(selector);
+    case OP_STACK_RESTORE: write_stack_pointer(selector, operand_of(selector, inst->args[0])); return NO_OPERAND;
     case OP_INPUT: return select_input(selector, (Input)inst->imm);
     case OP_FENCE: return select_ordered(selector, P_FENCE, inst);
     case OP_BARRIER: return select_ordered(selector, P_BARRIER, inst);

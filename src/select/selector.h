@@ -29,7 +29,7 @@ typedef struct SharedConstant {
     uint32_t block;
 } SharedConstant;
 
-enum { SHARED_SUMS = 64, SHARED_CONSTANTS = 24 };
+enum { SHARED_SUMS = 64, SHARED_CONSTANTS = 24, SHARED_BUFFERS = 7 };
 
 typedef struct Selector {
     Function *source;
@@ -49,6 +49,7 @@ typedef struct Selector {
     SharedSum sums[SHARED_SUMS];
     SharedConstant constants[SHARED_CONSTANTS]; // the latest ones
     uint32_t constants_made;
+    SharedSum buffers[SHARED_BUFFERS]; // the `sum` is a resource for the base
 
     uint32_t block; // the machine block being filled
     Loc loc;
@@ -83,6 +84,10 @@ Operand float_operand(Selector *selector, const Inst *value, Type type);
 // The operand as it is, or a copy of it if it is not a register of that bank.
 Operand in_bank(Selector *selector, Operand operand, Bank bank);
 Operand make_pair(Selector *selector, Bank bank, Operand low, Operand high);
+// Two dwords that hold these bits, which may be an immediate.
+Operand wide_constant(Selector *selector, uint64_t bits);
+// Two dwords of which only the low one is read.
+Operand low_constant(Selector *selector, uint32_t bits);
 
 static inline Opcode mask_opcode(const Selector *selector, Opcode narrow) {
     return mir_mask_opcode(selector->out, narrow);
@@ -114,7 +119,9 @@ Operand select_choice(Selector *selector, const Inst *inst);
 Operand select_ballot(Selector *selector, const Inst *inst);
 Operand select_access(Selector *selector, const Inst *inst);
 Operand select_buffer(Selector *selector, const Inst *inst);
+Operand select_image(Selector *selector, const Inst *inst);
 Operand select_machine(Selector *selector, const Inst *inst);
+Operand select_indexed(Selector *selector, const Inst *inst);
 Operand select_asm(Selector *selector, const Inst *inst);
 Operand select_call(Selector *selector, const Inst *inst);
 Operand select_alloca(Selector *selector, const Inst *inst);
@@ -144,6 +151,8 @@ Operand begin_whole_wave(Selector *selector, const Inst *value);
 void end_whole_wave(Selector *selector, Operand active);
 
 // calls.c
+// Older chips keep there what later ones have registers or messages for.
+Operand load_hidden_argument(Selector *selector, int32_t offset, unsigned dwords);
 void select_entry(Selector *selector);
 void select_return(Selector *selector, const Inst *inst);
 
@@ -152,8 +161,16 @@ void select_return(Selector *selector, const Inst *inst);
 // Places a block of this size in the frame.
 uint32_t reserve_in_frame(Selector *selector, uint64_t size, unsigned align_log2);
 Operand frame_address(Selector *selector, int32_t offset);
+// The stack pointer as a lane's address, and the reverse.
+Operand read_stack_pointer(Selector *selector);
+void write_stack_pointer(Selector *selector, Operand address);
 bool is_fixed_alloca(const Selector *selector, const Inst *inst);
 
 // accesses.c
+Operand join_in_vgprs(Selector *selector, Operand low, Operand high);
+// Where tuples start at even VGPRs, so must the one dword of a wave sync's data or of an image's address.
+Operand aligned_as_tuple(Selector *selector, Operand operand);
+// A buffer or image atomic returns into its data. Moves that to a variable, and gives the part that is the result.
+Operand return_into_data(Selector *selector, Operand *data, unsigned dwords);
 // Loads or stores up to four dwords of scratch at base + offset. `base` may be NO_OPERAND.
 void emit_scratch_access(Selector *selector, bool stores, Operand data, Operand base, int64_t offset);

@@ -25,6 +25,20 @@ Operand frame_address(Selector *selector, int32_t offset) {
     return address;
 }
 
+// An s_mov rather than a copy, so that nothing traces a value back to the moving stack pointer.
+Operand read_stack_pointer(Selector *selector) {
+    Operand saved = new_register(selector, BANK_SGPR, 1);
+    EMIT(selector, S_MOV_B32, saved, operand_reg(REG_STACK_POINTER, 1))->flags |= MI_ORDERED;
+    unsigned shift = mir_stack_shift(selector->target);
+    return shift ? COMPUTE(selector, S_LSHR_B32, saved, operand_imm(shift)) : saved;
+}
+
+void write_stack_pointer(Selector *selector, Operand address) {
+    unsigned shift = mir_stack_shift(selector->target);
+    if (shift) address = COMPUTE(selector, S_LSHL_B32, address, operand_imm(shift));
+    EMIT(selector, S_MOV_B32, operand_reg(REG_STACK_POINTER, 1), address)->flags |= MI_ORDERED;
+}
+
 static Operand round_up(Selector *selector, Operand value, uint32_t alignment) {
     return COMPUTE(selector, S_AND_B32, COMPUTE(selector, S_ADD_I32, value, operand_imm(alignment - 1)),
                    operand_imm(-alignment));
@@ -53,11 +67,14 @@ Operand select_alloca(Selector *selector, const Inst *inst) {
         size = largest;
     }
     if (inst->slot.size != 1) size = COMPUTE(selector, S_MUL_I32, size, operand_imm(inst->slot.size));
-    Operand address = new_register(selector, BANK_SGPR, 1);
-    EMIT(selector, S_MOV_B32, address, pointer)->flags |= MI_ORDERED;
+    Operand address = read_stack_pointer(selector);
     uint32_t alignment = 1U << MIN(inst->slot.align_log2, 31);
     if (alignment > STACK_ALIGN) address = round_up(selector, address, alignment);
     Operand rounded_size = round_up(selector, size, STACK_ALIGN);
-    EMIT(selector, S_ADD_I32, pointer, address, rounded_size)->flags |= MI_ORDERED;
+    if (mir_stack_shift(selector->target)) {
+        write_stack_pointer(selector, COMPUTE(selector, S_ADD_I32, address, rounded_size));
+    } else {
+        EMIT(selector, S_ADD_I32, pointer, address, rounded_size)->flags |= MI_ORDERED;
+    }
     return address;
 }

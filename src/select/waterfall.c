@@ -15,6 +15,7 @@ typedef struct Waterfall {
 
 static bool needs_sgpr(const MInst *inst, unsigned slot) {
     if (mir_is_pseudo(inst)) return slot == 0;
+    if (slot >= ISA_MAX_SRCS) return false;
     unsigned class = opcode_info[inst->opcode].src[slot].class;
     return class == CLASS_SGPR || class == CLASS_SCALAR;
 }

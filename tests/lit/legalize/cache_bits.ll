@@ -1,5 +1,5 @@
 ; Of the cache bits that an intrinsic asks for, each chip keeps those that it has.
-; RUN: wavec -mcpu=gfx90a -filetype=asm %s -o - | FileCheck %s -DBITS='glc slc'
+; RUN: wavec -mcpu=gfx90a -filetype=asm %s -o - | FileCheck %s -DBITS='glc slc scc'
 ; RUN: wavec -mcpu=gfx942 -filetype=asm %s -o - | FileCheck %s -DBITS='sc0 nt sc1'
 ; RUN: wavec -mcpu=gfx1030 -filetype=asm %s -o - | FileCheck %s -DBITS='glc slc dlc'
 ; RUN: wavec -mcpu=gfx1100 -filetype=asm %s -o - | FileCheck %s -DBITS='glc slc dlc'
