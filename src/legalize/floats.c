@@ -40,6 +40,15 @@ Value lower_promoted(Legalizer *lz, const Operation *operation) {
     return convert(lz, OP_FPTRUNC, operation->type, result);
 }
 
+// The maximum that the selector uses would let a denormal through on some chips.
+Value lower_canonicalize(Legalizer *lz, const Operation *operation) {
+    Type type = operation->type;
+    if (target_has(lz->target, FEATURE_MIN_MAX_DENORMALS)) return lower_float(lz, operation);
+    Opcode opcode = type == TYPE_F16 ? V_MUL_F16 : type == TYPE_F32 ? V_MUL_F32 : V_MUL_F64;
+    return from_tuple(lz, type,
+                      machine2(lz, opcode, type, float_const(lz, type, 1), tuple_of(lz, operation->args[0])));
+}
+
 Value lower_sign_bit(Legalizer *lz, const Operation *operation) {
     unsigned top = type_dwords(operation->type) - 1;
     uint32_t sign = 1U << (type_bits(operation->type) - 1) % 32;

@@ -282,7 +282,8 @@ static MInst *store_part(Peephole *peephole, MInst *user, Opcode from_high_half,
     Bytes bytes = trace_bytes(peephole, data);
     if (size == 1) bytes.at[1] = (Byte){bytes.at[0].source, bytes.at[0].index + 1};
     Operand half = half_of(peephole, &bytes, false);
-    if (!is_other_value(half, data)) return NULL;
+    if (!is_other_value(half, data) || (half.mods && !isa_has(peephole->function->target, from_high_half)))
+        return NULL;
     MInst *inst = clone_inst(peephole, user, user->src_count);
     if (half.mods) inst->opcode = from_high_half;
     mir_srcs(inst)[SLOT_DATA] = without_mods(half);

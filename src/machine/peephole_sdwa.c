@@ -47,12 +47,15 @@ static SdwaSelect select_field(const Peephole *peephole, Operand *source, Operan
     return (field.width == 8 ? SDWA_BYTE0 : SDWA_WORD0) + field.offset / field.width;
 }
 
-static bool may_become_sdwa(const MInst *inst) {
+static bool may_become_sdwa(const MFunction *function, const MInst *inst) {
     const OpcodeInfo *info = &opcode_info[inst->opcode];
     if (mir_is_pseudo(inst) || !(info->flags & OPF_SDWA) ||
         info->flags & (OPF_TIED | OPF_BYTE_SELECT | OPF_WRITES_EXEC))
         return false;
     if (inst->form & ~FORM_LONG || inst->modifiers || inst->def_count != 1 || inst->src_count > 2) return false;
+    if (!target_has(function->target, FEATURE_SDWA_SCALARS))
+        FOR_OPERANDS (operand, inst)
+            if (!mir_is_vector(function, *operand)) return false;
     // LLVM's verifier takes no constant here, not even an inline one.
     FOR_SRCS (src, inst)
         if (src->mods & SRC_HIGH || operand_is_imm(*src)) return false;
@@ -84,7 +87,8 @@ static MInst *write_high_half(Peephole *peephole, MInst *user) {
     if (low.kind != OPD_VALUE || !mir_is_vector(peephole->function, low) || uses_of(peephole, low) != 1)
         return NULL;
     bool is_sdwa = producer->form == FORM_SDWA && !(producer->flags & MI_TIED);
-    if (!(is_sdwa || may_become_sdwa(producer)) || opcode_info[producer->opcode].dst[0].type != OPERAND_F16)
+    if (!(is_sdwa || may_become_sdwa(peephole->function, producer)) ||
+        opcode_info[producer->opcode].dst[0].type != OPERAND_F16)
         return NULL;
 
     MInst *inst = clone_inst(peephole, producer, producer->src_count + 1U);
@@ -100,5 +104,5 @@ static MInst *write_high_half(Peephole *peephole, MInst *user) {
 MInst *address_sub_dwords(Peephole *peephole, MInst *user) {
     if (user->opcode == V_PERM_B32 && is_constant(mir_srcs(user)[2], LOW_HALVES))
         return write_high_half(peephole, user);
-    return may_become_sdwa(user) ? select_source_fields(peephole, user) : NULL;
+    return may_become_sdwa(peephole->function, user) ? select_source_fields(peephole, user) : NULL;
 }

@@ -35,7 +35,7 @@ static Inst *combine_division(Combiner *combiner, Inst *inst) {
     Inst *divisor = inst->args[1];
     // An approximate quotient has no use for the last bit of a root.
     if (inst->flags & FLAG_AFN && fold_is(divisor, OP_SQRT, TYPE_F32) && divisor->imm < ONE_ULP &&
-        has_one_use(combiner, divisor)) {
+        !(divisor->flags & FLAG_AFN)) {
         inst->args[1] = build(&combiner->builder, OP_SQRT, TYPE_F32, divisor->flags, ONE_ULP, divisor->args, 1);
         return inst;
     }

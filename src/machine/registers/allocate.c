@@ -25,6 +25,8 @@ static RegisterFile register_file(const MFunction *function, Bank bank) {
     for (unsigned reg = 0, limit = register_limit(function, bank); reg < limit; reg++) {
         bool is_ticket = function->uses_tickets && REG_VGPR0 + reg == REG_TICKET;
         if (bank == BANK_VGPR && (is_ticket || is_kept_for_prologue(function, reg))) continue;
+        if (bank == BANK_SGPR && reg < RESOURCE_SGPRS && target_has(function->target, FEATURE_BUFFER_SCRATCH))
+            continue;
         unsigned pair = bank == BANK_SGPR ? reg & ~1U : 0;
         if (pair == REG_RESERVED_PAIR || (has_stack && pair == REG_STACK_POINTER)) continue;
         bitset_add(file.usable, reg);

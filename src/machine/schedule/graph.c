@@ -119,10 +119,11 @@ static void share_lifetime(GraphBuilder *builder, const MInst *copy) {
 }
 
 static unsigned memories_of(const MInst *inst) {
+    if (inst->memory.space == SPACE_PRIVATE) return 1 << MEMORY_SCRATCH;
     switch (opcode_info[inst->opcode].format) {
     case FORMAT_DS: return 1 << MEMORY_LDS;
     case FORMAT_SCRATCH: return 1 << MEMORY_SCRATCH;
-    case FORMAT_FLAT: return ALL_MEMORY;
+    case FORMAT_FLAT: return inst->memory.space == SPACE_FLAT ? ALL_MEMORY : 1 << MEMORY_GLOBAL;
     default: return 1 << MEMORY_GLOBAL;
     }
 }
