@@ -167,7 +167,5 @@ Value lower_wave_sync(Legalizer *lz, const Inst *inst) {
     args[inst->arg_count - 1] = emit_imm(lz, OP_SHL, legal_arg(lz, inst, inst->arg_count - 1), 16);
     build(&lz->builder, OP_MACHINE_EFFECT, TYPE_VOID, 0, machine_payload(opcode, MOD_GDS, 0), args,
           inst->arg_count);
-    // The hardware requires this wait directly after each of them.
-    emit_effect(lz, inst, S_WAITCNT, TYPE_VOID, 0, NULL);
     return NO_VALUE;
 }

@@ -153,9 +153,11 @@ def marks(dword):
 
 def describe(line, values):
     mnemonic, operands, modifiers = re.fullmatch(r"(\w+) (.*s\[\d+:\d+\]) ?(.*)", line).groups()
-    data, addresses = re.fullmatch(r"(\S+), (.*?), s\[.*", operands).groups()
+    data, addresses = re.fullmatch(r"(\S+), (.*?),? s\[.*", operands).groups()
     reads_data = re.match("image_(store|atomic)", mnemonic) or re.search("tfe|lwe", modifiers)
     data = [marks(values.get(name, -1)) if reads_data else None for name in registers(data)]
+    if "lwe" in modifiers and "tfe" not in modifiers:
+        data = set(data)  # llc names the status register, and llvm-mc takes only text that leaves it out
     addresses = [marks(values[name]) for name in registers(addresses) if values.get(name)]
     return mnemonic, data, addresses, sorted(modifiers.split())
 
@@ -165,7 +167,7 @@ def trace(assembly):
     values = {}
     for text in assembly.splitlines():
         line = re.sub(r"\s*(;|//).*", "", text).strip()
-        if line.startswith("image_"):
+        if line.startswith("image_") and "s[" in line:
             yield describe(line, values)
             values = {}
         for to, half, source in re.findall(r"[sv]_(?:dual_)?movk?_[bi]\d+(?:_e\d+)? ([sv]\d+)(\.[lh])?, ([\w-]+)", line):
@@ -188,9 +190,9 @@ def check(chip, takes_all):
             assert "is not available" in probe.stderr, probe.stderr
             refused.append(group[0])
     for text in refused if takes_all else refused[::16]:
-        if compile_("llc", chip, [text]).returncode == 0:
+        if compile_("llc-22", chip, [text]).returncode == 0:
             print(f"{chip}: only llc compiles\n{text}")
-    ours, theirs = (compile_(compiler, chip, kernels) for compiler in ("wavec", "llc"))
+    ours, theirs = (compile_(compiler, chip, kernels) for compiler in ("wavec", "llc-22"))
     assert ours.returncode == theirs.returncode == 0, ours.stderr + theirs.stderr
     differences = 0
     for text, our, their in zip(kernels, trace(ours.stdout), trace(theirs.stdout), strict=True):
