@@ -61,7 +61,8 @@ typedef struct VariableHeader {
 
 // Whether an array of these may be given as a `table`.
 static inline bool is_table_element(Type type) {
-    return is_number_type(type) && type_bits(type) >= 8 && type_bits(type) <= 64 && is_power_of_two(type_bits(type));
+    return is_number_type(type) && type_bits(type) >= 8 && type_bits(type) <= 64 &&
+           is_power_of_two(type_bits(type));
 }
 
 static inline void store_table_element(uint8_t *data, Type type, uint64_t bits) {

@@ -53,7 +53,8 @@ static void read_variable(BitcodeUnit *unit, Body *body, Global *global, const R
     if (section > unit->sections.count) malformed(&unit->stream, global->loc, "a section is not defined");
     if (section) header.section = unit->sections.items[section - 1];
     if (initializer && global->symbol) header.table = table_at(unit, initializer - 1, header.type);
-    define_variable(body, global, &header, initializer && !header.table ? constant_at(body, initializer - 1) : NULL);
+    define_variable(body, global, &header,
+                    initializer && !header.table ? constant_at(body, initializer - 1) : NULL);
 }
 
 static void read_function(BitcodeUnit *unit, Body *body, Function *function, const Definition *definition) {

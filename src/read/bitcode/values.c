@@ -159,7 +159,8 @@ static Inst *read_elements(Body *body, Record *record, Type type) {
 const uint8_t *table_at(BitcodeUnit *unit, uint64_t id, Type type) {
     Module *module = unit->unit.reader->module;
     const Definition *definition = id < unit->values.count ? unit->values.items[id].definition : NULL;
-    if (!definition || definition->global || !type_is_aggregate(type) || type_of(unit, definition) != type) return NULL;
+    if (!definition || definition->global || !type_is_aggregate(type) || type_of(unit, definition) != type)
+        return NULL;
     const Record *record = &definition->record;
     const Aggregate *array = type_aggregate(&module->types, type);
     bool is_terminated = record->code == CODE_TERMINATED_STRING;

@@ -167,7 +167,8 @@ void skip_token(Parser *parser) {
     default: break;
     }
     const char *at = parser->at + 1;
-    if (is_char(first, CHAR_NAME) || first == '%' || first == '@' || first == '!' || first == '#') at = name_end(at);
+    if (is_char(first, CHAR_NAME) || first == '%' || first == '@' || first == '!' || first == '#')
+        at = name_end(at);
     advance_to(parser, at);
 }
 

@@ -1,4 +1,5 @@
-// Tables of numbers and strings, straight into their bytes. Making a constant of each element costs many times more.
+// Tables of numbers and strings, straight into their bytes. Making a constant of each element costs many times
+// more.
 #include "read/text/parser.h"
 
 enum { MOST_DIMENSIONS = 8, MOST_BYTES_PER_CHARACTER = 4 };

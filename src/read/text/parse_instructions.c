@@ -48,7 +48,8 @@ static Inst *parse_plain(Parser *parser, Op op, uint32_t flags, uint32_t count, 
     return make_inst(&parser->body, op, args[typed]->type, flags, 0, args, count);
 }
 
-// Reads a mask of lane numbers, spaced as LLVM writes them, without making a constant of each. NULL if it is any other mask.
+// Reads a mask of lane numbers, spaced as LLVM writes them, without making a constant of each. NULL if it is any
+// other mask.
 static const int32_t *parse_plain_mask(Parser *parser, Type type) {
     if (type != TYPE_VECTOR(TYPE_I32, type_lanes(type)) || !accept(parser, '<')) return NULL;
     unsigned lanes = type_lanes(type);

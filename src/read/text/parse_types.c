@@ -216,7 +216,8 @@ static bool close_with(Parser *parser, Type *type) {
         break;
     default:
         expect(parser, '>');
-        *type = open->kind == OPEN_SCALABLE ? TYPE_SCALABLE : make_vector_type(reader, *type, open->count, open->loc);
+        *type =
+            open->kind == OPEN_SCALABLE ? TYPE_SCALABLE : make_vector_type(reader, *type, open->count, open->loc);
         break;
     }
     unit->open_types.count--;

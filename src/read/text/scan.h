@@ -28,9 +28,9 @@ static inline const char *name_end(const char *at) {
     for (;; at += sizeof(Bytes)) {
         Bytes text;
         memcpy(&text, at, sizeof text);
-        unsigned named = (unsigned)_mm_movemask_epi8(
-            (__m128i)(((text | 0x20) - 'a' < 26) | ((text - '-' <= '9' - '-') & (text != '/')) | (text == '_') |
-                      (text == '$')));
+        unsigned named = (unsigned)_mm_movemask_epi8((__m128i)(((text | 0x20) - 'a' < 26) |
+                                                               ((text - '-' <= '9' - '-') & (text != '/')) |
+                                                               (text == '_') | (text == '$')));
         if (named != UINT16_MAX) return at + __builtin_ctz(~named);
     }
 #else

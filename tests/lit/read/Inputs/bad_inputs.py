@@ -10,7 +10,7 @@ def body(*lines: str) -> str:
 
 
 STACKED_TYPES = "%t0 = type {i8}\n" + "".join(
-    f"%t{i + 1} = type {{%t{i}}}\n@g{i} = global %t{i} undef\n" for i in range(300)
+    f"%t{i + 1} = type {{%t{i}}}\n@g{i} = global %t{i} undef\n" for i in range(10100)
 )
 
 CASES = [
@@ -89,9 +89,9 @@ CASES = [
     (body("%b = load i40000, ptr %p"), "more than 32767 bits"),
     (body("indirectbr ptr %p, []"), "the instruction indirectbr is not supported"),
     (body('fence syncscope("galaxy") acquire'), 'the syncscope "galaxy" is not supported'),
-    ("@g = global " + "[1 x " * 100000 + "i8" + "]" * 100000 + " undef", "nest at most 200 deep"),
+    ("@g = global " + "[1 x " * 100000 + "i8" + "]" * 100000 + " undef", "nest at most 10000 deep"),
     ("@g = global i8 " + "add (i8 1, i8 " * 100000 + "0" + ")" * 100000, "nest at most 200 deep"),
-    (STACKED_TYPES, "nest at most 200 deep"),
+    (STACKED_TYPES, "nest at most 10000 deep"),
 ]
 
 
