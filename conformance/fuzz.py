@@ -8,11 +8,11 @@ from __future__ import annotations
 import argparse
 import hashlib
 import itertools
+import json
 import re
 import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,8 +26,9 @@ SANITIZERS = "address,undefined"
 LONGEST_SEED = 8000
 CONSTRAINTS = ["=v,v,s,i", "=&v,0,v,n", "=s,s,s,I,~{scc},~{vcc}", "={v[4:5]},{v2},{s7},B,~{v[8:9]},~{memory}", "=a,a,r,i"]
 TEMPLATES = ["v_add_f32 $0, $1, ${2}", "s_add_u32 $0, ${1:c}, ${3:n} ${:comment} $$", "1: s_cbranch_scc1 1b\nL${:uid}:"]
-KERNEL_LAUNCH = b"""{"kernel": "saxpy", "groups": [2, 1, 1], "group_size": [8, 1, 1], "dynamic_lds": 0, "args": [
-{"type": "f32", "value": 2}, {"type": "f32", "count": 16}, {"type": "f32", "count": 16}, {"type": "i32", "value": 9}]}"""
+BUFFER = {"type": "f32", "count": 16}
+IMAGE = BUFFER | {"image": {"shape": "2d", "size": [2, 2], "order": "rgba", "normalized": False, "levels": 1}}
+SAMPLER = {"type": "sampler", "normalized": True, "address": "repeat", "filter": "linear"}
 
 
 def test_modules() -> Iterator[str]:
@@ -71,20 +72,17 @@ def assembly_seeds() -> Iterator[bytes]:
 
 
 def simulator_seeds() -> Iterator[bytes]:
-    for chip in CHIPS:
+    """A compiled kernel for each chip, and the small kernels of the simulator's own tests."""
+    for chip, (x, y) in zip(CHIPS, itertools.cycle([(BUFFER, BUFFER), (IMAGE, SAMPLER)])):
+        args = [{"type": "f32", "value": 2}, x, y, {"type": "i32", "value": 9}]
+        launch = {"kernel": "saxpy", "groups": [2, 1, 1], "group_size": [8, 1, 1], "dynamic_lds": 0, "args": args}
         code = run_binary([BIN / "wavec", f"-mcpu={chip}", ROOT / "tests/run/basics/saxpy.ll", "-o", "-"])
-        yield KERNEL_LAUNCH + b"\0" + code
-    with tempfile.TemporaryDirectory() as folder:
-        tests = ROOT / "tests/lit/sim"
-        run(["lit", f"-Dbuild={link_programs(Path(folder))}", tests / "instructions.test", tests / "launch.test"])
-        for path in sorted(Path(folder).rglob("*.hsaco")):
-            if path.with_suffix(".json").exists():
-                yield path.with_suffix(".json").read_bytes() + b"\0" + path.read_bytes()
-
-
-def link_programs(build: Path) -> Path:
-    (build / "bin").symlink_to(BIN)
-    return build
+        yield json.dumps(launch).encode() + b"\0" + code
+    tests = [ROOT / "tests/lit/sim" / name for name in ("instructions.test", "launch.test")]
+    run([sys.executable, "-c", "from lit.main import main; main()", f"-Dbuild={BIN.parent}", *tests])
+    for path in sorted((BIN.parent / "test-output/lit/sim").rglob("*.hsaco")):
+        if path.with_suffix(".json").exists():
+            yield path.with_suffix(".json").read_bytes() + b"\0" + path.read_bytes()
 
 
 @dataclass(frozen=True)
