@@ -28,6 +28,7 @@ typedef struct Splitter {
     bool *diverges;
     bool *hides_constant; // a constant may come out of it
     uint32_t id_count;
+    uint32_t most_widened_terms; // in a uniform base outside loops, beyond which vector arithmetic is cheaper
 } Splitter;
 
 // Whether a constant may come out of the instruction, given the same of its arguments.

@@ -1,10 +1,11 @@
 // Rewrites the address of each access as PTRADD(PTRADD(base, index), constant), so that neighbours share the inner
 // part and the constant becomes the instruction's offset. Where it can, it makes a global address a uniform base
 // plus an unsigned 32-bit offset, which is the form that needs no 64-bit vector arithmetic.
+#include "isa/isa.h"
 #include "opt/address_terms.h"
 #include "opt/passes.h"
 
-enum { RECENT_SUMS = 8, MAX_WIDENED_TERMS = 2 };
+enum { RECENT_SUMS = 8 };
 
 // The terms of outer loops come first, and among those the uniform ones, so that partial sums are invariant or
 // scalar.
@@ -80,10 +81,10 @@ static bool fits_in_offset(Splitter *splitter, const Term *term, uint64_t *total
 }
 
 // Each narrow term takes three scalar instructions to widen and add, which only a loop wins back.
-static bool is_costly_base(const Term *terms, uint32_t count) {
+static bool is_costly_base(const Splitter *splitter, const Term *terms, uint32_t count) {
     uint32_t widened = 0;
     for (uint32_t i = 0; i < count; i++) widened += type_bits(terms[i].value->type) < 64;
-    return widened > MAX_WIDENED_TERMS;
+    return widened > splitter->most_widened_terms;
 }
 
 // NULL if some divergent term has no bound, or if the form does not pay.
@@ -101,7 +102,7 @@ static Inst *uniform_base_and_offset(Splitter *splitter, const AddressTerms *sum
         else
             wide[wide_count++] = *term;
     }
-    if (!is_in_loop && is_costly_base(wide, wide_count)) return NULL;
+    if (!is_in_loop && is_costly_base(splitter, wide, wide_count)) return NULL;
     Builder *builder = &splitter->builder;
     Inst *base = add_terms(builder, sum->base, wide, wide_count);
     Inst *offset = build_sum(builder, narrow, narrow_count, TYPE_I32, 0, FLAG_NUW);
@@ -153,7 +154,7 @@ static bool has_splittable_address(const Inst *inst) {
     return space != SPACE_FLAT && space <= SPACE_PRIVATE;
 }
 
-bool split_addresses(Function *function) {
+bool split_addresses(Function *function, const Target *target) {
     ir_analyze_cfg(function);
     Splitter splitter = {.function = function,
                          .builder = builder_new(function),
@@ -161,6 +162,7 @@ bool split_addresses(Function *function) {
                          .diverges = guess_divergence(function)};
     splitter.builder.uses_dominators = true;
     splitter.id_count = function->inst_count;
+    splitter.most_widened_terms = isa_has(target, V_LSHL_ADD_U64) ? 1 : 2;
     splitter.hides_constant = NEW_ARRAY(function->scratch, bool, splitter.id_count);
     Inst **rebuilt = NEW_ARRAY(function->scratch, Inst *, splitter.id_count);
     InstVec accesses = {0};

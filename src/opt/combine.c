@@ -119,6 +119,17 @@ static Inst *combine_bit_choice(Combiner *combiner, Inst *inst) {
     return fold_into(inst, OP_AND, moved, if_set);
 }
 
+// x < c ? 0 : x - c, in the form whose result is known not to be negative.
+static Inst *combine_excess(Combiner *combiner, Inst *inst) {
+    const Inst *test = inst->args[0], *excess = inst->args[2];
+    Inst *value = test->args[0], *bound = test->args[1];
+    if (test->from.predicate != ICMP_SLT || bound->op != OP_CONST || ir_signed_value(bound) <= 0 ||
+        !ir_is_const(inst->args[1], 0) || !fold_has_const(excess, OP_ADD, TYPE_I32) || excess->args[0] != value ||
+        ir_signed_value(excess->args[1]) != -ir_signed_value(bound))
+        return NULL;
+    return fold_into(inst, OP_USUB_SAT, build_with_const(&combiner->builder, OP_SMAX, TYPE_I32, value, 0), bound);
+}
+
 static Inst *combine_select(Combiner *combiner, Inst *inst) {
     Inst *test = inst->args[0], *if_true = inst->args[1], *if_false = inst->args[2];
     Type type = inst->type;
@@ -142,7 +153,7 @@ static Inst *combine_select(Combiner *combiner, Inst *inst) {
     bool negates = if_true->op == OP_SUB && ir_is_const(if_true->args[0], 0) && if_true->args[1] == a;
     if (predicate == ICMP_SLT && ir_is_const(b, 0) && negates && if_false == a)
         return build_unary(&combiner->builder, OP_ABS, type, a);
-    return NULL;
+    return combine_excess(combiner, inst);
 }
 
 static Inst *compare_instead(Inst *inst, Inst *a, Inst *b) {

@@ -1,4 +1,5 @@
 // Guesses that steer the optimizer. Correctness never rests on them.
+#include "ir/fold.h"
 #include "opt/passes.h"
 
 enum { COST_OF_EXPANSION = 12, COST_OF_CALL = 40 };
@@ -26,7 +27,8 @@ unsigned estimate_cost(const Inst *inst) {
     case OP_EXTRACT_ELEMENT:
     case OP_INSERT_ELEMENT:
         return inst->args[inst->arg_count - 1]->op == OP_CONST ? 0 : type_lanes(inst->args[0]->type);
-    case OP_PTRADD: return inst->args[1]->op != OP_CONST;
+    case OP_PTRADD: // a constant becomes the offset of the access
+        return inst->args[1]->op != OP_CONST && !fold_has_const(inst->args[1], OP_ADD, inst->args[1]->type);
     case OP_UDIV:
     case OP_SDIV:
     case OP_UREM:
@@ -34,7 +36,7 @@ unsigned estimate_cost(const Inst *inst) {
     case OP_FDIV:
     case OP_FREM:
     case OP_SQRT: return pieces(inst->type) * (inst->flags & FLAG_AFN ? 4 : COST_OF_EXPANSION);
-    case OP_INTRINSIC: return MAX(pieces(inst->type), 4);
+    case OP_INTRINSIC: return ir_effects(inst) & CONVERGENT ? 2 : MAX(pieces(inst->type), 4);
     case OP_LOAD: return (unsigned)divide_up(pieces(inst->type), 4);
     case OP_MEMCPY:
     case OP_MEMMOVE:

@@ -1,7 +1,6 @@
 // The order of the optimizer's steps. Input that is optimized already costs one round of each.
 #include "opt/opt.h"
 
-#include "isa/isa.h"
 #include "opt/passes.h"
 
 // These bound the time that a function can take, whatever chances each round opens.
@@ -11,11 +10,19 @@ static bool is_enabled(const Function *function, const Settings *settings) {
     return settings->opt_level > 0 && !function->attributes.optimize_none;
 }
 
-static bool run(bool (*step)(Function *), Function *function) {
-    ArenaMark mark = arena_mark(function->scratch);
-    bool changed = step(function);
+static bool end_step(Function *function, ArenaMark mark, bool changed) {
     if (function->scratch != function->arena) arena_rewind(function->scratch, mark);
     return changed;
+}
+
+static bool run(bool (*step)(Function *), Function *function) {
+    ArenaMark mark = arena_mark(function->scratch);
+    return end_step(function, mark, step(function));
+}
+
+static bool run_for(bool (*step)(Function *, const Target *), Function *function, const Settings *settings) {
+    ArenaMark mark = arena_mark(function->scratch);
+    return end_step(function, mark, step(function, &settings->target));
 }
 
 // Returns whether it made selects, which may simplify.
@@ -70,7 +77,7 @@ void opt_loops(Function *function, const Settings *settings) {
 
 void opt_memory(Function *function, const Settings *settings) {
     if (!is_enabled(function, settings)) return;
-    bool changed = run(split_addresses, function);
+    bool changed = run_for(split_addresses, function, settings);
     if (run(merge_guards, function)) run(clean_cfg, function);
     if (!run(mark_accesses, function)) return;
     changed |= run(forward_memory, function);
@@ -83,8 +90,7 @@ void opt_memory(Function *function, const Settings *settings) {
 
 void opt_tidy(Function *function, const Settings *settings) {
     if (!is_enabled(function, settings)) return;
-    if (run(isa_has(&settings->target, V_PK_ADD_F16) ? simplify_and_pack : simplify, function))
-        run(clean_cfg, function);
+    if (run_for(simplify_legal, function, settings)) run(clean_cfg, function);
     run(hoist_invariants, function);
     run(recompute_offsets, function);
     run(split_costly_edges, function);

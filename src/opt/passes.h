@@ -9,8 +9,8 @@
 
 // Returns whether a block died or a phi vanished late, so that another run would find more.
 bool simplify(Function *function);
-// The same in legal form, where it also pairs 16-bit operations.
-bool simplify_and_pack(Function *function);
+// The same in legal form, where it also pairs 16-bit operations if the chip has packed ones.
+bool simplify_legal(Function *function, const Target *target);
 bool clean_cfg(Function *function);
 bool convert_ifs(Function *function);
 bool promote_allocas(Function *function);
@@ -25,7 +25,7 @@ bool split_costly_edges(Function *function);
 bool unroll_fully(Function *function);
 bool unroll_partly(Function *function);
 
-bool split_addresses(Function *function);
+bool split_addresses(Function *function, const Target *target);
 bool merge_guards(Function *function);
 bool mark_accesses(Function *function);
 // These need the marks.

@@ -1,6 +1,7 @@
 // One walk in block order that folds, combines and numbers values across dominators, decides branches, and then
 // removes dead code. It works on generic and on legal form.
 #include "ir/fold.h"
+#include "isa/isa.h"
 #include "opt/passes.h"
 
 enum { MAX_REWRITES = 4 };
@@ -206,6 +207,6 @@ bool simplify(Function *function) {
     return run_simplifier(function, false);
 }
 
-bool simplify_and_pack(Function *function) {
-    return run_simplifier(function, true);
+bool simplify_legal(Function *function, const Target *target) {
+    return run_simplifier(function, isa_has(target, V_PK_ADD_F16));
 }
