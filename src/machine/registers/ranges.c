@@ -65,14 +65,23 @@ static void step_back(RangeBuilder *builder, const MInst *inst, uint32_t point) 
     }
 }
 
+// What it holds on entry to a block.
+static uint32_t content_on_entry(const RangeBuilder *builder, Value value) {
+    return is_variable(builder->function, value) ? 0 : builder->contents.current[value];
+}
+
+static void build_passage(RangeBuilder *builder, Passage passage) {
+    const uint32_t *starts = builder->ranges.block_starts;
+    builder->open_until[passage.value] = starts[passage.last + 1];
+    close_segment(builder, passage.value, starts[passage.first], content_on_entry(builder, passage.value));
+}
+
 static void build_block(RangeBuilder *builder, const Liveness *liveness, uint32_t id) {
     const MInstVec *insts = &builder->function->blocks.items[id].insts;
     uint32_t start = builder->ranges.block_starts[id];
     VEC_FOR (value, liveness->out[id]) builder->open_until[*value] = builder->ranges.block_starts[id + 1];
     for (uint32_t i = insts->count; i-- > 0;) step_back(builder, insts->items[i], start + 1 + i);
-    VEC_FOR (value, liveness->in[id])
-        close_segment(builder, *value, start,
-                      is_variable(builder->function, *value) ? 0 : builder->contents.current[*value]);
+    VEC_FOR (value, liveness->in[id]) close_segment(builder, *value, start, content_on_entry(builder, *value));
 }
 
 Ranges find_ranges(const MFunction *function) {
@@ -90,7 +99,11 @@ Ranges find_ranges(const MFunction *function) {
         builder.ranges.block_starts[id + 1] = builder.ranges.block_starts[id] + 1 + insts->count;
         VEC_FOR (inst, *insts) number_definitions(&builder, *inst, id);
     }
-    Liveness liveness = mir_find_liveness(function);
-    for (uint32_t id = blocks; id-- > 0;) build_block(&builder, &liveness, id);
+    Liveness liveness = mir_find_sparse_liveness(function);
+    for (uint32_t id = blocks, next = 0; id-- > 0;) {
+        while (next < liveness.passages.count && liveness.passages.items[next].last == id)
+            build_passage(&builder, liveness.passages.items[next++]);
+        build_block(&builder, &liveness, id);
+    }
     return builder.ranges;
 }

@@ -1,18 +1,6 @@
 // Spill slots. Tuples of one size share a slot if the spans of their ranges do not overlap.
-#include <stdlib.h>
-
 #include "machine/registers/allocator.h"
-
-typedef struct Event {
-    uint64_t time; // twice the point, plus one for a start, so that slots are freed first
-    Value tuple;
-} Event;
-
-static int compare_events(const void *a, const void *b) {
-    const Event *left = a, *right = b;
-    if (left->time != right->time) return left->time < right->time ? -1 : 1;
-    return (left->tuple > right->tuple) - (left->tuple < right->tuple);
-}
+#include "support/keyed.h"
 
 static Segment span_of(const MFunction *function, const Ranges *ranges, Value tuple) {
     Segment span = {.start = UINT32_MAX};
@@ -30,24 +18,24 @@ static Segment span_of(const MFunction *function, const Ranges *ranges, Value tu
 uint32_t assign_spill_slots(const MFunction *function, const Ranges *ranges, uint32_t value_count,
                             const bool *needs_slot, uint32_t *slots) {
     Arena *scratch = function->scratch;
-    VEC(Event) events = {0};
+    KeyedVec events = {0}; // the key is twice the point, plus one for a start, so that slots are freed first
     for (Value tuple = 0; tuple < value_count; tuple++) {
         if (!needs_slot[tuple]) continue;
         Segment span = span_of(function, ranges, tuple);
-        VEC_PUSH(scratch, events, (Event){(uint64_t)span.start * 2 + 1, tuple});
-        VEC_PUSH(scratch, events, (Event){(uint64_t)span.end * 2, tuple});
+        VEC_PUSH(scratch, events, (Keyed){(uint64_t)span.start * 2 + 1, tuple});
+        VEC_PUSH(scratch, events, (Keyed){(uint64_t)span.end * 2, tuple});
     }
-    if (events.count) qsort(events.items, events.count, sizeof(Event), compare_events);
+    sort_keyed(events.items, events.count);
     U32Vec *free_slots = NEW_ARRAY(scratch, U32Vec, UINT8_MAX + 1);
     uint32_t size = 0;
     VEC_FOR (event, events) {
-        unsigned dwords = function->values.items[event->tuple].tuple_size;
-        if (event->time % 2 == 0) {
-            VEC_PUSH(scratch, free_slots[dwords], slots[event->tuple]);
+        unsigned dwords = function->values.items[event->id].tuple_size;
+        if (event->key % 2 == 0) {
+            VEC_PUSH(scratch, free_slots[dwords], slots[event->id]);
         } else if (free_slots[dwords].count) {
-            slots[event->tuple] = VEC_POP(free_slots[dwords]);
+            slots[event->id] = VEC_POP(free_slots[dwords]);
         } else {
-            slots[event->tuple] = size;
+            slots[event->id] = size;
             size += dwords;
         }
     }

@@ -5,9 +5,8 @@
 //   2. The real pass stores and reloads. Each stay in registers gets a new name, free to take other registers.
 //
 // A constant is made again rather than stored.
-#include <stdlib.h>
-
 #include "machine/registers/allocator.h"
+#include "support/keyed.h"
 
 enum { NEVER = UINT32_MAX, UNUSED_IN_LOOP = 1 << 16, LONGEST_VECTOR_ACCESS = 4, RELOAD_DISTANCE = 160 };
 
@@ -27,8 +26,16 @@ typedef struct Tuple {
     Value name;
     uint16_t resident;
     bool lives_in_slot;
+    bool is_touched;
     bool is_renamed; // in this block, each of its stays gets a new name
 } Tuple;
+
+// A tuple that is in registers, with what choosing one to give way needs to know.
+typedef struct Stay {
+    Value first;
+    uint32_t next_use; // zero while it is pinned
+    uint32_t stretch;  // a shift for the distance to that, if it is cheap to bring back
+} Stay;
 
 typedef struct Spiller {
     MFunction *function;
@@ -43,7 +50,9 @@ typedef struct Spiller {
     uint64_t frequency;
     uint32_t position, bundle;
     U32Vec next_uses; // a stack: for each dword of each operand, the use after it
-    U32Vec residents, renamed;
+    VEC(Stay) residents;
+    U32Vec renamed;
+    U32Vec touched; // the tuples whose Stay is out of date
     unsigned pressure;
     MInstVec out, transfers;
 } Spiller;
@@ -92,17 +101,6 @@ static void measure(Spiller *spiller) {
             if (!is_idle_copy(*inst)) measure_inst(spiller, *inst, id);
 }
 
-typedef struct Keyed {
-    uint64_t key;
-    uint32_t id;
-} Keyed;
-
-static int compare_keys(const void *a, const void *b) {
-    const Keyed *left = a, *right = b;
-    if (left->key != right->key) return left->key < right->key ? -1 : 1;
-    return (left->id > right->id) - (left->id < right->id);
-}
-
 // Moves the least used tuples to their slots until the rest of what is live at this edge fits.
 static void thin_out(Spiller *spiller, U32Vec live) {
     if (live.count <= spiller->budget.anywhere) return;
@@ -112,10 +110,90 @@ static void thin_out(Spiller *spiller, U32Vec live) {
     VEC_FOR (value, live)
         if (is_ours(spiller, *value) && !tuple_at(spiller, *value)->lives_in_slot)
             held[count++] = (Keyed){tuple_at(spiller, *value)->traffic, *value};
-    if (count > spiller->budget.anywhere) qsort(held, count, sizeof *held, compare_keys);
+    if (count > spiller->budget.anywhere) sort_keyed(held, count);
     for (uint32_t i = 0; i + spiller->budget.anywhere < count; i++)
         tuple_at(spiller, held[i].id)->lives_in_slot = true;
     arena_rewind(spiller->function->scratch, mark);
+}
+
+// What only passes through a block needs no thought there if it fits beside all that the block mentions. That keeps
+// the work for each block from growing with the number of live values.
+
+// By block: the registers that are certainly left for what passes through. Negative if there may be none.
+static int32_t *find_room(const Spiller *spiller) {
+    const MFunction *function = spiller->function;
+    int32_t *room = NEW_UNINITIALIZED(function->scratch, int32_t, function->blocks.count);
+    uint32_t *counted_in = NEW_ARRAY(function->scratch, uint32_t, spiller->value_count);
+    for (uint32_t id = 0; id < function->blocks.count; id++) {
+        int32_t limit = (int32_t)spiller->budget.anywhere, own = 0;
+        VEC_FOR (inst, function->blocks.items[id].insts) {
+            if ((*inst)->opcode == P_CALL) limit = MIN(limit, (int32_t)spiller->budget.across_calls);
+            FOR_OPERANDS (operand, *inst) {
+                FOR_OUR_DWORDS (value, spiller, operand) {
+                    own += counted_in[value] != id + 1;
+                    counted_in[value] = id + 1;
+                }
+            }
+            if (own > (int32_t)spiller->budget.anywhere) break;
+        }
+        room[id] = limit - own;
+    }
+    return room;
+}
+
+static bool is_held(const Spiller *spiller, Value value) {
+    return is_ours(spiller, value) && !tuple_at(spiller, value)->lives_in_slot;
+}
+
+// Sweeps the blocks backwards, and moves the least used tuples to their slots until what passes through fits.
+static void thin_out_passages(Spiller *spiller, const int32_t *room) {
+    const MFunction *function = spiller->function;
+    const Passage *passages = spiller->liveness.passages.items;
+    uint32_t *starting = NEW_ARRAY(function->scratch, uint32_t, function->blocks.count);
+    KeyedVec heap = {0};
+    int32_t held = 0;
+    for (uint32_t id = function->blocks.count, next = 0; id-- > 0; held -= (int32_t)starting[id]) {
+        for (; next < spiller->liveness.passages.count && passages[next].last == id; next++) {
+            if (!is_held(spiller, passages[next].value)) continue;
+            heap_push(function->scratch, &heap, (Keyed){tuple_at(spiller, passages[next].value)->traffic, next});
+            starting[passages[next].first]++;
+            held++;
+        }
+        // A block that needs much room makes it by itself.
+        while (held > MAX(room[id], (int32_t)spiller->budget.anywhere / 4)) {
+            const Passage *passage = &passages[heap_pop(&heap).id];
+            if (passage->first > id) continue;
+            tuple_at(spiller, passage->value)->lives_in_slot = true;
+            starting[passage->first]--;
+            held--;
+        }
+    }
+}
+
+// Completes the lists of live values for the blocks in which those that pass through may have to give way.
+static void list_what_may_give_way(Spiller *spiller) {
+    const MFunction *function = spiller->function;
+    Liveness *liveness = &spiller->liveness;
+    if (!liveness->passages.count) return;
+    const int32_t *room = find_room(spiller);
+    if (liveness->is_crowded) thin_out_passages(spiller, room);
+    int32_t *changes = NEW_ARRAY(function->scratch, int32_t, function->blocks.count + 1), held = 0;
+    uint32_t kept = 0;
+    VEC_FOR (passage, liveness->passages) {
+        if (!is_held(spiller, passage->value)) continue;
+        changes[passage->first]++;
+        changes[passage->last + 1]--;
+        liveness->passages.items[kept++] = *passage;
+    }
+    liveness->passages.count = kept;
+    bool *is_tight = NEW_UNINITIALIZED(function->scratch, bool, function->blocks.count);
+    for (uint32_t id = 0; id < function->blocks.count; id++) is_tight[id] = (held += changes[id]) > room[id];
+    mir_list_passages(function, liveness, is_tight);
+}
+
+static void touch(Spiller *spiller, Value first) {
+    if (!spiller->tuples[first].is_touched) VEC_PUSH(spiller->function->scratch, spiller->touched, first);
+    spiller->tuples[first].is_touched = true;
 }
 
 static void set_resident(Spiller *spiller, Value value, bool is_resident) {
@@ -128,11 +206,12 @@ static void set_resident(Spiller *spiller, Value value, bool is_resident) {
     spiller->pressure += is_resident ? 1 : UINT32_MAX;
     if (is_resident && tuple->resident++ == 0) {
         tuple->list_index = spiller->residents.count;
-        VEC_PUSH(spiller->function->scratch, spiller->residents, first);
+        VEC_PUSH(spiller->function->scratch, spiller->residents, (Stay){first});
+        touch(spiller, first);
     } else if (!is_resident && --tuple->resident == 0) {
-        Value last = VEC_POP(spiller->residents);
+        Stay last = VEC_POP(spiller->residents);
         spiller->residents.items[tuple->list_index] = last;
-        spiller->tuples[last].list_index = tuple->list_index;
+        spiller->tuples[last.first].list_index = tuple->list_index;
     }
 }
 
@@ -203,8 +282,7 @@ static void drop(Spiller *spiller, Value first) {
         set_resident(spiller, value, false);
 }
 
-// The distance to its next use, stretched if it is cheap to bring back.
-static uint64_t eviction_score(const Spiller *spiller, Value first, uint32_t horizon) {
+static Stay describe_stay(const Spiller *spiller, Value first) {
     uint32_t next_use = NEVER;
     bool is_constant = true, is_clean = true;
     for (Value value = first; value < first + tuple_size(spiller, first); value++) {
@@ -214,26 +292,43 @@ static uint64_t eviction_score(const Spiller *spiller, Value first, uint32_t hor
         is_constant &= dword->constant != NULL;
         is_clean &= !dword->is_dirty;
     }
-    if (next_use < horizon) return 0;
     is_clean |= spiller->is_rehearsal && spiller->tuples[first].traffic < 2 * spiller->frequency;
-    return (uint64_t)(next_use - spiller->position + 1) << (is_constant ? 4 : is_clean ? 1 : 0);
+    return (Stay){first, next_use, is_constant ? 4 : is_clean ? 1 : 0};
+}
+
+// What is pinned is about to change, so it stays on the list.
+static void update_stays(Spiller *spiller) {
+    uint32_t kept = 0;
+    VEC_FOR (first, spiller->touched) {
+        Tuple *tuple = &spiller->tuples[*first];
+        tuple->is_touched = tuple->pinned_by == spiller->bundle;
+        if (tuple->is_touched) spiller->touched.items[kept++] = *first;
+        if (tuple->resident)
+            spiller->residents.items[tuple->list_index] =
+                tuple->is_touched ? (Stay){*first} : describe_stay(spiller, *first);
+    }
+    spiller->touched.count = kept;
 }
 
 // Returns whether it got the pressure down to `limit` without touching what is used before `horizon`.
 static bool evict_down_to(Spiller *spiller, int limit, uint32_t horizon) {
+    if ((int)spiller->pressure <= limit) return true;
+    update_stays(spiller);
+    horizon = MAX(horizon, 1);
     while ((int)spiller->pressure > limit) {
+        const Stay *best = NULL;
         uint64_t best_score = 0;
-        Value best = 0;
-        VEC_FOR (first, spiller->residents) {
-            uint64_t score =
-                spiller->tuples[*first].pinned_by == spiller->bundle ? 0 : eviction_score(spiller, *first, horizon);
-            if (score <= best_score) continue;
+        uint32_t now = spiller->position - 1;
+        VEC_FOR (stay, spiller->residents) {
+            uint64_t score = (uint64_t)(stay->next_use - now) << stay->stretch;
+            if (score <= best_score || stay->next_use < horizon) continue;
             best_score = score;
-            best = *first;
+            best = stay;
         }
-        if (!best_score) return false;
-        store(spiller, best);
-        drop(spiller, best);
+        if (!best) return false;
+        Value first = best->first;
+        store(spiller, first);
+        drop(spiller, first);
     }
     return true;
 }
@@ -244,6 +339,7 @@ static void pin(Spiller *spiller, Value value) {
     Tuple *tuple = &spiller->tuples[first];
     if (tuple->pinned_by == spiller->bundle) return;
     tuple->pinned_by = spiller->bundle;
+    touch(spiller, first);
     if (tuple->resident || spiller->is_rehearsal || !(tuple->lives_in_slot || tuple->is_renamed)) return;
     tuple->name = mir_new_value(function, spiller->budget.bank, tuple_size(spiller, first)).value;
     memcpy(&function->values.items[tuple->name], &function->values.items[first],
@@ -407,10 +503,10 @@ static void enter_block(Spiller *spiller, uint32_t id) {
 static void restore_names(Spiller *spiller, Value first_new_name) {
     MFunction *function = spiller->function;
     Value *originals = NEW_ARRAY(function->scratch, Value, function->values.count - first_new_name); // plus one
-    VEC_FOR (first, spiller->residents) {
-        Value name = spiller->tuples[*first].name;
-        for (unsigned i = 0; name != *first && i < tuple_size(spiller, *first); i++)
-            originals[name + i - first_new_name] = *first + i + 1;
+    VEC_FOR (stay, spiller->residents) {
+        Value first = stay->first, name = spiller->tuples[first].name;
+        for (unsigned i = 0; name != first && i < tuple_size(spiller, first); i++)
+            originals[name + i - first_new_name] = first + i + 1;
     }
     VEC_FOR (inst, spiller->out)
         FOR_OPERANDS (operand, *inst)
@@ -421,7 +517,7 @@ static void restore_names(Spiller *spiller, Value first_new_name) {
 
 static void leave_block(Spiller *spiller, uint32_t id, Value first_new_name) {
     for (uint32_t i = spiller->residents.count; i-- > 0;) {
-        Value first = spiller->residents.items[i];
+        Value first = spiller->residents.items[i].first;
         if (!spiller->tuples[first].lives_in_slot) continue;
         store(spiller, first);
         drop(spiller, first);
@@ -436,7 +532,7 @@ static void leave_block(Spiller *spiller, uint32_t id, Value first_new_name) {
         set_resident(spiller, *value, true);
     }
     if (spiller->function->values.count > first_new_name) restore_names(spiller, first_new_name);
-    while (spiller->residents.count) drop(spiller, VEC_LAST(spiller->residents));
+    while (spiller->residents.count) drop(spiller, VEC_LAST(spiller->residents).first);
     while (spiller->renamed.count) {
         Value first = VEC_POP(spiller->renamed);
         spiller->tuples[first].is_renamed = false;
@@ -473,7 +569,7 @@ static void rehearse(Spiller *spiller) {
     Keyed *order = NEW_UNINITIALIZED(function->scratch, Keyed, function->blocks.count);
     for (uint32_t id = 0; id < function->blocks.count; id++)
         order[id] = (Keyed){UINT16_MAX - function->blocks.items[id].loop_depth, id};
-    qsort(order, function->blocks.count, sizeof *order, compare_keys);
+    sort_keyed(order, function->blocks.count);
     spiller->is_rehearsal = true;
     for (uint32_t i = 0; i < function->blocks.count; i++) {
         thin_out(spiller, spiller->liveness.in[order[i].id]);
@@ -488,12 +584,13 @@ uint32_t spill_registers(MFunction *function, const Ranges *ranges, SpillBudget 
     uint32_t count = function->values.count;
     Spiller spiller = {.function = function,
                        .budget = budget,
-                       .liveness = mir_find_liveness(function),
+                       .liveness = mir_find_sparse_liveness(function),
                        .value_count = count,
                        .dwords = NEW_ARRAY(scratch, Dword, count),
                        .tuples = NEW_ARRAY(scratch, Tuple, count),
                        .needs_slot = NEW_ARRAY(scratch, bool, count)};
     measure(&spiller);
+    list_what_may_give_way(&spiller);
     if (function->blocks.count > 1) rehearse(&spiller);
     for (uint32_t id = 0; id < function->blocks.count; id++) spill_block(&spiller, id);
 
