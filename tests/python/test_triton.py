@@ -69,7 +69,7 @@ def check_softmax(kernel, optimizer="wavec"):
     np.testing.assert_allclose(out, np.exp(x) / np.exp(x).sum(axis=1, keepdims=True), rtol=1e-5)
 
 
-@pytest.mark.parametrize("chip", ["gfx1100", "gfx942"])
+@pytest.mark.parametrize("chip", ["gfx1100", "gfx1201", "gfx942"])
 def test_softmax(chip):
     check_softmax(build_softmax(chip))
 
