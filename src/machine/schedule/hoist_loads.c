@@ -24,7 +24,7 @@ typedef struct Hoister {
     U32Vec loads;
     uint32_t first_load, full_until; // nothing fits before the old step `full_until`
     uint32_t *order, placed, now;
-    bool was_cramped;
+    uint16_t held_back;
 } Hoister;
 
 static uint32_t operands_ready(const Hoister *hoister, const Node *node) {
@@ -81,19 +81,42 @@ static Pressure added_pressure(const Graph *graph, const Cone *cone) {
     return added;
 }
 
-static bool reserve_registers(Hoister *hoister, uint32_t from, uint32_t to, Pressure added) {
+static bool reserve_registers(Hoister *hoister, uint32_t from, uint32_t load, Pressure added) {
+    uint32_t to = hoister->old_step[load];
     for (uint32_t step = to; step-- > from;) {
         for (unsigned bank = 0; bank < BANK_COUNT; bank++) {
             if (!added.of[bank] || hoister->profile[step].of[bank] + added.of[bank] <= hoister->budget.of[bank])
                 continue;
             hoister->full_until = step + 1;
-            hoister->was_cramped |= bank == BANK_VGPR;
+            if (bank == BANK_VGPR)
+                hoister->held_back = MAX(hoister->held_back, hoister->graph->nodes[load].latency);
             return false;
         }
     }
     for (uint32_t step = from; step < to; step++)
         for (unsigned bank = 0; bank < BANK_COUNT; bank++) hoister->profile[step].of[bank] += added.of[bank];
     return true;
+}
+
+static uint32_t first_use(const Hoister *hoister, uint32_t load) {
+    uint32_t step = UINT32_MAX;
+    FOR_SPAN (succ, hoister->graph->succs, hoister->graph->nodes[load].succs)
+        step = MIN(step, hoister->old_step[*succ]);
+    return step;
+}
+
+// Results from memory come back in order and far apart, so there the one that is needed first starts first.
+static void place_batch(Hoister *hoister, uint32_t *loads, uint32_t count) {
+    uint32_t needed_at[LOADS_PER_LOOK];
+    for (uint32_t i = 0; i < count; i++) {
+        needed_at[i] =
+            hoister->graph->nodes[loads[i]].latency >= SLOW_LOAD ? first_use(hoister, loads[i]) : UINT32_MAX;
+        for (uint32_t at = i; at && needed_at[at - 1] > needed_at[at]; at--) {
+            SWAP(uint32_t, needed_at[at - 1], needed_at[at]);
+            SWAP(uint32_t, loads[at - 1], loads[at]);
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) place(hoister, loads[i]);
 }
 
 // The loads go last, next to each other, so that they can form a clause.
@@ -113,14 +136,14 @@ static void look_ahead(Hoister *hoister, uint32_t step) {
         if (hoister->old_time[load_step] - hoister->old_time[step] > LATENCIES_AHEAD * graph->nodes[load].latency ||
             !find_cone(hoister, load, deadline, &cone))
             continue;
-        if (!reserve_registers(hoister, step, load_step, added_pressure(graph, &cone))) {
+        if (!reserve_registers(hoister, step, load, added_pressure(graph, &cone))) {
             first_full = hoister->full_until;
             break;
         }
         for (uint32_t j = 0; j + 1 < cone.count; j++) place(hoister, cone.nodes[j]);
         chosen[chosen_count++] = load;
     }
-    for (uint32_t i = 0; i < chosen_count; i++) place(hoister, chosen[i]);
+    place_batch(hoister, chosen, chosen_count);
     hoister->full_until = first_full == UINT32_MAX ? 0 : first_full;
 }
 
@@ -159,5 +182,5 @@ Hoisted hoist_loads(const Graph *graph, uint32_t *order, Pressure budget, unsign
         if (node->kind >= NODE_MATRIX) next_look = MIN(next_look, step + (node->kind == NODE_MATRIX ? 1 : 2));
     }
     arena_rewind(scratch, mark);
-    return (Hoisted){hoister.now, hoister.was_cramped};
+    return (Hoisted){hoister.now, hoister.held_back};
 }

@@ -66,7 +66,7 @@ typedef struct Plan {
     Pressure budget;
     uint32_t **orders;
     uint64_t cycles, busy; // of a lone wave: in all, and those for which it holds the SIMD
-    bool was_cramped;
+    uint16_t held_back;
 } Plan;
 
 static Plan plan_for(const MFunction *function, const Schedule *schedule, unsigned waves) {
@@ -83,22 +83,22 @@ static Plan plan_for(const MFunction *function, const Schedule *schedule, unsign
             hoisted = hoist_loads(graph, plan.orders[id], plan.budget, 0);
         }
         // Where registers are short, the slowest loads get the first claim on them.
-        if (hoisted.was_cramped && graph->shortest_load < graph->longest_load) {
+        if (hoisted.held_back && graph->shortest_load < graph->longest_load) {
             memcpy(plan.orders[id], schedule->orders[id], graph->count * sizeof(uint32_t));
             hoist_loads(graph, plan.orders[id], plan.budget, graph->longest_load);
-            hoisted.cycles = hoist_loads(graph, plan.orders[id], plan.budget, 0).cycles;
+            hoisted = hoist_loads(graph, plan.orders[id], plan.budget, 0);
         }
         plan.cycles += hoisted.cycles * mir_block_frequency(&function->blocks.items[id]);
         plan.busy += graph->busy * mir_block_frequency(&function->blocks.items[id]);
-        plan.was_cramped |= hoisted.was_cramped;
+        plan.held_back = MAX(plan.held_back, hoisted.held_back);
     }
     return plan;
 }
 
-// Once the waves together keep the SIMD busy, a shorter wait for each gains nothing. Only a part of them is counted
+// Once the waves together keep the SIMD busy, a shorter wait for LDS gains nothing. Only a part of them is counted
 // on, since LDS or a small grid often keeps the rest away.
 static bool would_gain_by_room(const Plan *plan) {
-    return plan->was_cramped && plan->cycles > plan->busy * plan->waves / 4;
+    return plan->held_back >= SLOW_LOAD || (plan->held_back && plan->cycles > plan->busy * plan->waves / 4);
 }
 
 void schedule_instructions(MFunction *function) {
