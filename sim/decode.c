@@ -92,6 +92,8 @@ static void add_further_addresses(Wave *wave, Step *step) {
     uint8_t sizes[ISA_MAX_ADDRESSES];
     for (unsigned i = isa_image_address_sizes(&wave->machine->target, &step->inst, sizes); --i;)
         add_range(wave, step->reads, &step->read_count, isa_image_address(&step->inst, i), sizes[i]);
+    for (unsigned i = 2; rewrites_ray(step) && i < 4; i++)
+        add_range(wave, step->writes, &step->write_count, isa_image_address(&step->inst, i), sizes[i]);
 }
 
 // Fills in `half`, and adds its registers to those of the whole instruction.

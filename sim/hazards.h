@@ -22,6 +22,8 @@ typedef struct Hazards {
             // The run of scalar or of vector memory instructions that ends here, and the registers that it uses.
             uint8_t clause_unit; // Unit
             uint64_t clause_reads[REG_END / 64], clause_writes[REG_END / 64];
+            unsigned clause_loads;
+            uint64_t clause_load_reads[REG_END / 64];
         } gcn;
         struct {
             uint32_t transcendentals, drained_at; // all vector results up to this clock are written

@@ -204,10 +204,17 @@ static void check_soft_clause(Wave *wave, const Step *step) {
     if ((step->unit != UNIT_SMEM && step->unit != UNIT_VMEM) || wave->machine->target.xnack == SWITCH_OFF) return;
     uint64_t *reads = hazards->gcn.clause_reads, *writes = hazards->gcn.clause_writes, any_write = 0;
     for (unsigned word = 0; word < REG_END / 64; word++) {
-        if (!continues) reads[word] = writes[word] = 0;
+        if (!continues) reads[word] = writes[word] = hazards->gcn.clause_load_reads[word] = 0;
         any_write |= writes[word];
     }
-    FOR_REGS (reg, step->reads, step->read_count) reads[reg / 64] |= UINT64_C(1) << reg % 64;
+    // Before gfx90a, LLVM lets a load overwrite the data of a store that is further back than it looks.
+    if (!continues) hazards->gcn.clause_loads = 0;
+    if (!step_has(step, OPF_STORES) && ++hazards->gcn.clause_loads > 5 && wave->machine->generation < GEN_GFX90A)
+        memcpy(reads, hazards->gcn.clause_load_reads, sizeof hazards->gcn.clause_reads);
+    FOR_REGS (reg, step->reads, step->read_count) {
+        reads[reg / 64] |= UINT64_C(1) << reg % 64;
+        if (!step_has(step, OPF_STORES)) hazards->gcn.clause_load_reads[reg / 64] |= UINT64_C(1) << reg % 64;
+    }
     FOR_REGS (reg, step->writes, step->write_count) writes[reg / 64] |= UINT64_C(1) << reg % 64;
     if (!any_write) return;
     if (step_has(step, OPF_STORES))

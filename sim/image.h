@@ -30,6 +30,8 @@ enum ImageWords {
     AS_RAW_BITS = 1 << 8,
     AS_SIGNED = 1 << 9,
     WITH_WIDE_POINTER = 1 << 10,
+    WITH_TWO_NODES = 1 << 11,
+    WITH_EIGHT_CHILDREN = 1 << 12,
 };
 
 // What a mnemonic says. The simulator reads it for itself, so that a mistake in the compiler's table shows.
@@ -41,6 +43,12 @@ typedef struct ImageAccess {
 
 static inline bool is_image_step(const Step *step) {
     return opcode_info[step->inst.opcode].format == FORMAT_MIMG;
+}
+
+// gfx12's instructions that may enter an instance write its origin and direction over their third and fourth
+// operands.
+static inline bool rewrites_ray(const Step *step) {
+    return ((const ImageAccess *)step->semantics.row)->words & (WITH_TWO_NODES | WITH_EIGHT_CHILDREN);
 }
 
 // The kind of operation that the instruction's result counts as.

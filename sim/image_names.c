@@ -11,10 +11,10 @@ static const Word verbs[] = {
 
 // Of two that start alike, the longer comes first.
 static const Word variations[] = {
-    {"_mip", WITH_LEVEL},      {"_pck", AS_RAW_BITS}, {"_sgn", AS_SIGNED},        {"_lz", AT_LEVEL_ZERO},
-    {"_l", WITH_LEVEL},        {"_cl", WITH_CLAMP},   {"_cd", WITH_SLOPES},       {"_c", WITH_REFERENCE},
-    {"_d", WITH_SLOPES},       {"_b", WITH_BIAS},     {"_g16", WITH_HALF_SLOPES}, {"_o", WITH_OFFSETS},
-    {"64", WITH_WIDE_POINTER}, {"_intersect_ray", 0},
+    {"_mip", WITH_LEVEL},      {"_pck", AS_RAW_BITS},     {"_sgn", AS_SIGNED},        {"_lz", AT_LEVEL_ZERO},
+    {"_l", WITH_LEVEL},        {"_cl", WITH_CLAMP},       {"_cd", WITH_SLOPES},       {"_c", WITH_REFERENCE},
+    {"_dual", WITH_TWO_NODES}, {"_d", WITH_SLOPES},       {"_b", WITH_BIAS},          {"_g16", WITH_HALF_SLOPES},
+    {"_o", WITH_OFFSETS},      {"64", WITH_WIDE_POINTER}, {"8", WITH_EIGHT_CHILDREN}, {"_intersect_ray", 0},
 };
 
 static const Word atomics[] = {

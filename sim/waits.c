@@ -16,7 +16,11 @@ void counter_issue(Wave *wave, Counter kind, bool in_order, RegRange result) {
     // A wave stalls rather than overflow a counter.
     retire(state, counter_capacity(wave->machine, counter));
     if (wave->timing_trace) timing_note_issue(wave, counter);
-    if (result.first == REG_NULL || result.first == REG_NONE) return;
+    if (result.first != REG_NULL && result.first != REG_NONE) await_latest(wave, kind, result);
+}
+
+void await_latest(Wave *wave, Counter kind, RegRange result) {
+    const uint32_t ticket = wave->counters[counter_for(wave->machine, kind)].issued;
     for (Tickets *tickets = wave->tickets + result.first; result.count--; tickets++) {
         if (kind == COUNTER_LDS || kind == COUNTER_SCALAR)
             tickets->other = ticket;

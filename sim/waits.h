@@ -23,6 +23,8 @@ bool waits_for_all_lds(const Machine *machine, const Step *step);
 
 // Counts an operation whose result, if it has one, goes to `result`.
 void counter_issue(Wave *wave, Counter kind, bool in_order, RegRange result);
+// The operation that was just counted fills these registers too.
+void await_latest(Wave *wave, Counter kind, RegRange result);
 // Waits until at most `left` operations are outstanding.
 void counter_wait(Wave *wave, Counter counter, unsigned left);
 
