@@ -335,7 +335,8 @@ static bool assign_in_attempts(Assigner *assigner) {
     for (unsigned attempts = 1;; attempts++) {
         unsigned used = attempt_assignment(assigner);
         unsigned goal = choose_goal(assigner, MIN(used, best_used), pressure);
-        if (!goal || attempts == MOST_ATTEMPTS) {
+        bool is_stuck = used == best_used && used <= BANK_SIZE;
+        if (!goal || is_stuck || attempts == MOST_ATTEMPTS) {
             if (best && used > best_used) memcpy(assigner->registers, best, bytes);
             return MIN(used, best_used) <= BANK_SIZE;
         }

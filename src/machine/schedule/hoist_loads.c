@@ -15,7 +15,7 @@ typedef struct Hoister {
     const Graph *graph;
     const uint32_t *old_order;
     Pressure budget;
-    Pressure *profile;  // by old step, with what has been hoisted over it
+    Pressure *profile;  // after each old step, with what has been hoisted over it
     uint32_t *old_step; // by node
     uint32_t *old_time; // by old step
     uint32_t *ready_at; // by node, once it is placed; zero before
@@ -87,7 +87,7 @@ static bool reserve_registers(Hoister *hoister, uint32_t from, uint32_t load, Pr
         for (unsigned bank = 0; bank < BANK_COUNT; bank++) {
             if (!added.of[bank] || hoister->profile[step].of[bank] + added.of[bank] <= hoister->budget.of[bank])
                 continue;
-            hoister->full_until = step + 1;
+            hoister->full_until = step + 2;
             if (bank == BANK_VGPR)
                 hoister->held_back = MAX(hoister->held_back, hoister->graph->nodes[load].latency);
             return false;
@@ -136,7 +136,7 @@ static void look_ahead(Hoister *hoister, uint32_t step) {
         if (hoister->old_time[load_step] - hoister->old_time[step] > LATENCIES_AHEAD * graph->nodes[load].latency ||
             !find_cone(hoister, load, deadline, &cone))
             continue;
-        if (!reserve_registers(hoister, step, load, added_pressure(graph, &cone))) {
+        if (!reserve_registers(hoister, step - (step > 0), load, added_pressure(graph, &cone))) {
             first_full = hoister->full_until;
             break;
         }

@@ -118,7 +118,9 @@ void schedule_instructions(MFunction *function) {
         while (waves > 1 && vgprs_for(function, waves) == vgprs) waves--;
         if (vgprs_for(function, waves) == vgprs) break;
         Plan roomier = plan_for(function, &schedule, waves);
-        if (roomier.cycles * plan.waves < plan.cycles * roomier.waves) plan = roomier;
+        // The estimate sees no contention, and so overstates the gain.
+        if ((roomier.cycles + roomier.busy) * plan.waves < (plan.cycles + plan.busy) * roomier.waves)
+            plan = roomier;
     }
     for (uint32_t id = 0; id < function->blocks.count; id++) {
         const Graph *graph = &schedule.graphs[id];
