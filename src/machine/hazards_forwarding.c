@@ -2,7 +2,8 @@
 //
 // Needs the final order of instructions, dual issue included. Each rule is a row: an instruction opens a hazard on
 // some registers, a later one may trip over it, and it closes as instructions pass. Open hazards flow over wave
-// edges. Calls and returns trip over every hazard on a result, so a function starts with none.
+// edges. Calls and returns trip over every hazard but a lane mask's, which a jump closes, so a function starts
+// with none.
 #include "machine/hazards.h"
 
 enum Traits {
@@ -214,6 +215,10 @@ static MInst *make_fix(MFunction *function, Fix fix, MInst *second) {
     if (fix == FIX_DRAIN_VALU || fix == FIX_DRAIN_SGPR_WRITES_AFTER)
         return mir_make_control(function, S_WAITCNT_DEPCTR,
                                 DEPCTR_IDLE & ~(fix == FIX_DRAIN_VALU ? DEPCTR_VA_VDST : DEPCTR_SGPR_WRITES));
+    // At a call any VGPR may still be loading.
+    if (fix == FIX_VALU_MOVE && mir_is_pseudo(second))
+        return MIR_MAKE(function, V_CMP_EQ_U32, operand_reg(REG_NULL, target_mask_dwords(function->target)),
+                        operand_imm(0), operand_imm(0));
     // The source of a permlane is a register that no load is still writing.
     MInst *inst = fix == FIX_VALU_MOVE ? MIR_MAKE(function, V_MOV_B32, mir_srcs(second)[0], mir_srcs(second)[0])
                                        : mir_make_control(function, V_NOP, 0);
@@ -222,7 +227,7 @@ static MInst *make_fix(MFunction *function, Fix fix, MInst *second) {
 }
 
 static bool trips(const Hazard *hazard, MInst **group, unsigned traits) {
-    if (traits & LEAVES_FUNCTION) return hazard->rule->subject == SUBJECT_RESULT;
+    if (traits & LEAVES_FUNCTION) return hazard->rule->subject != SUBJECT_MASK_INPUT;
     if (!(traits & hazard->rule->second)) return false;
     return makes_contact(hazard, group[0]) || (issue_width(group[0]) == 2 && makes_contact(hazard, group[1]));
 }

@@ -91,8 +91,8 @@ typedef struct Recent {
 
 typedef VEC(Recent) RecentVec;
 
-// A call or return takes longer than any hazard but a matrix product's.
-enum { MAX_RECENT_AT_JOIN = 48, STATES_OF_CALL = 5, MAX_NOP_STATES = 16, STATES_OF_SYMBOL_ADDRESS = 3 };
+// The manuals promise no more for a call or return than for any other instruction.
+enum { MAX_RECENT_AT_JOIN = 48, STATES_OF_CALL = 1, MAX_NOP_STATES = 16, STATES_OF_SYMBOL_ADDRESS = 3 };
 
 typedef struct Spacer {
     MFunction *function;
