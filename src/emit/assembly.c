@@ -26,7 +26,12 @@ static void print_name(Text *out, const char *name) {
     text_putc(out, '"');
     for (; *name; name++) {
         if (*name == '"' || *name == '\\') text_putc(out, '\\');
-        text_putc(out, *name);
+        if (*name == '\n')
+            text_puts(out, "\\n");
+        else if ((uint8_t)*name < ' ' || *name == 0x7f)
+            text_printf(out, "\\%03o", (unsigned)*name);
+        else
+            text_putc(out, *name);
     }
     text_putc(out, '"');
 }
@@ -56,7 +61,8 @@ static const Reloc *reloc_before(const Printer *printer, uint64_t end) {
 }
 
 static const char *take_reloc(Printer *printer, const Reloc *reloc) {
-    static const char *const suffixes[] = {[RELOC_ABS64] = "",
+    static const char *const suffixes[] = {[RELOC_ABS32_LO] = "@abs32@lo",
+                                           [RELOC_ABS64] = "",
                                            [RELOC_ABS32] = "",
                                            [RELOC_GOTPCREL32_LO] = "@gotpcrel32@lo",
                                            [RELOC_GOTPCREL32_HI] = "@gotpcrel32@hi",

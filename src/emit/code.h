@@ -3,7 +3,7 @@
 
 #include "emit/emit.h"
 
-// A P_SYMBOL_ADDRESS: two literals that are added to the program counter.
+// A P_SYMBOL_ADDRESS: two literals that are added to the program counter, or `low` alone as a constant.
 typedef struct SymbolUse {
     uint32_t base, low, high; // byte offsets: of what s_getpc_b64 gives, and of each literal
     SymbolAddress kind;

@@ -5,15 +5,6 @@
 enum { RSRC3 = 44, RSRC1 = 48, RSRC2 = 52, PROPERTIES = 56, PRELOAD = 58 };
 enum { DENORMALS_FLUSHED = 0, DENORMALS_KEPT = 3, PREFETCH_LINE_BYTES = 128 };
 
-// How a generation counts registers and scratch.
-static const struct Limits {
-    uint8_t reserved_sgprs; // counted whether or not VCC is used
-    uint32_t wave_scratch_bytes;
-} limits[GEN_COUNT] = {
-    [GEN_GFX90A] = {6, 0x1fff * 1024}, [GEN_GFX942] = {6, 0x1fff * 1024}, [GEN_GFX10] = {0, 0x1fff * 1024},
-    [GEN_GFX11] = {0, 0x7fff * 256},   [GEN_GFX12] = {0, 0x3ffff * 256},
-};
-
 // Receives the fields one by one.
 typedef struct Sink {
     const Target *target;
@@ -21,17 +12,14 @@ typedef struct Sink {
     Text *text;
 } Sink;
 
-static bool is_on(const Sink *sink, unsigned generations) {
-    return (generations >> sink->target->chip->generation) & 1;
-}
-
 static void put_bits(const Sink *sink, unsigned generations, unsigned offset, unsigned shift, uint32_t value) {
-    if (!sink->bytes || !is_on(sink, generations)) return;
+    if (!sink->bytes || !target_is(sink->target, generations)) return;
     for (unsigned i = 0; i < 4; i++) sink->bytes[offset + i] |= (uint8_t)((value << shift) >> (8 * i));
 }
 
 static void put_directive(const Sink *sink, unsigned generations, const char *name, uint32_t value) {
-    if (sink->text && is_on(sink, generations)) text_printf(sink->text, "\t\t.amdhsa_%s %u\n", name, value);
+    if (sink->text && target_is(sink->target, generations))
+        text_printf(sink->text, "\t\t.amdhsa_%s %u\n", name, value);
 }
 
 static void put(const Sink *sink, unsigned generations, const char *name, unsigned offset, unsigned shift,
@@ -55,13 +43,13 @@ static void put_register_counts(const Sink *sink, const Kernel *kernel, const Ke
     unsigned vgprs = MAX(kernel->figures.vgprs, vgprs_to_limit_waves(target, &kernel->function->attributes));
     vgprs = MAX(vgprs, id_vgprs);
     unsigned sgprs = MAX(kernel->resources.sgprs, registers->initial_sgprs);
-    unsigned vgpr_unit = is_on(sink, ON_RDNA) && target->wave_size == 64 ? 4 : 8;
+    unsigned vgpr_unit = target->wave_size == 64 && !target_has(target, FEATURE_AGPRS) ? 4 : 8;
     unsigned first_agpr = (unsigned)align_up(MAX(kernel->resources.vgprs, 1), 4);
 
     put_directive(sink, ON_ALL, "next_free_vgpr", vgprs);
     put_bits(sink, ON_ALL, RSRC1, 0, (vgprs - 1) / vgpr_unit);
     put_directive(sink, ON_ALL, "next_free_sgpr", sgprs);
-    put_bits(sink, ON_CDNA, RSRC1, 6, (sgprs + limits[target->chip->generation].reserved_sgprs - 1) / 8);
+    put_bits(sink, ON_BEFORE_GFX10, RSRC1, 6, (sgprs + target_reserved_sgprs(target) - 1) / 8);
     put_directive(sink, ON_CDNA, "accum_offset", first_agpr);
     put_bits(sink, ON_CDNA, RSRC3, 0, first_agpr / 4 - 1);
     put_directive(sink, ON_ALL, "reserve_vcc", kernel->resources.uses_vcc);
@@ -81,6 +69,8 @@ static void put_inputs(const Sink *sink, const Kernel *kernel, const KernelRegis
         {"system_sgpr_workgroup_id_z", INPUT_WORKGROUP_Z, RSRC2, 9},
     };
     put(sink, ON_ALL, "user_sgpr_count", RSRC2, 1, registers->user_sgprs);
+    if (registers->scratch_buffer != REG_NONE)
+        put(sink, ON_ALL, "user_sgpr_private_segment_buffer", PROPERTIES, 0, 1);
     for (size_t i = 0; i < COUNT_OF(switches); i++)
         put(sink, ON_ALL, switches[i].name, switches[i].offset, switches[i].shift,
             registers->inputs[switches[i].input] != REG_NONE);
@@ -136,8 +126,20 @@ void print_descriptor(Text *out, const Target *target, const Kernel *kernel) {
     put_fields(&(Sink){.target = target, .text = out}, kernel);
 }
 
+// What the field for it in COMPUTE_TMPRING_SIZE can hold.
+static uint32_t wave_scratch_bytes(const Target *target) {
+    if (target_is(target, ON_BEFORE_GFX11)) return 0x1fff * 1024;
+    return (target_is(target, ON_GFX11) ? 0x7fff : 0x3ffff) * 256;
+}
+
+// Where the AGPRs have a file of their own, a wave gets as many of them as of VGPRs.
+static uint32_t vector_registers(const Target *target, Resources resources) {
+    if (!resources.agprs || !target_has(target, FEATURE_AGPRS)) return MAX(resources.vgprs, resources.agprs);
+    return (uint32_t)align_up(resources.vgprs, 4) + resources.agprs;
+}
+
 static void check_limits(const Target *target, const Function *function, const KernelFigures *figures) {
-    uint32_t most_scratch = limits[target->chip->generation].wave_scratch_bytes / target->wave_size;
+    uint32_t most_scratch = wave_scratch_bytes(target) / target->wave_size;
     if (figures->scratch_bytes > most_scratch)
         ir_refuse(function, function->symbol.loc, "the stack takes %u bytes for each lane, but %s has %u",
                   figures->scratch_bytes, target->chip->name, most_scratch);
@@ -150,11 +152,11 @@ Kernel describe_kernel(const Function *function, const Target *target, const Fun
                        Resources resources, Arena *arena) {
     Kernel kernel = {
         .function = function, .resources = resources, .has_calls = code->callees.count || code->has_indirect_call};
-    unsigned extra_sgprs = MAX(limits[target->chip->generation].reserved_sgprs, resources.uses_vcc ? 2 : 0);
+    unsigned extra_sgprs = MAX(target_reserved_sgprs(target), resources.uses_vcc ? 2 : 0);
     kernel.figures = (KernelFigures){
         .name = function->symbol.name,
         .sgprs = resources.sgprs + extra_sgprs,
-        .vgprs = resources.agprs ? (uint32_t)align_up(resources.vgprs, 4) + resources.agprs : resources.vgprs,
+        .vgprs = vector_registers(target, resources),
         .agprs = resources.agprs,
         .sgpr_spills = resources.sgpr_spills,
         .vgpr_spills = resources.vgpr_spills,

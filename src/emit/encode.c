@@ -62,8 +62,8 @@ static void put_control(Encoder *encoder, Opcode opcode, int32_t control) {
 static void finish_sgpr_writes(Encoder *encoder) {
     enum { NO_SGPR_WRITES = 0xf19c }; // s_waitcnt_depctr
     const Target *target = encoder->function->target;
-    Generation generation = target->chip->generation;
-    if (generation == GEN_GFX12 || (generation == GEN_GFX11 && target->wave_size == 64))
+    if (target_has(target, ERRATUM_SGPR_READ) ||
+        (target_has(target, ERRATUM_SCALAR_WRITE_WAIT) && target->wave_size == 64))
         put_control(encoder, S_WAITCNT_DEPCTR, NO_SGPR_WRITES);
 }
 
@@ -72,7 +72,7 @@ static uint32_t put_program_counter(Encoder *encoder, unsigned pair) {
     put_scalar(encoder, S_GETPC_B64, pair, REG_NONE, REG_NONE);
     uint32_t word = encoder->words.count;
     finish_sgpr_writes(encoder);
-    if (encoder->function->target->chip->generation == GEN_GFX12) { // which gives 48 bits, without their sign
+    if (target_has(encoder->function->target, ERRATUM_GETPC_SIGN)) {
         put_scalar(encoder, S_SEXT_I32_I16, pair + 1, pair + 1, REG_NONE);
         finish_sgpr_writes(encoder);
     }
@@ -82,11 +82,16 @@ static uint32_t put_program_counter(Encoder *encoder, unsigned pair) {
 static void put_symbol_address(Encoder *encoder, const MInst *inst) {
     unsigned pair = inst->operands[0].value;
     SymbolUse use = {.kind = (SymbolAddress)inst->control, .symbol = inst->symbol};
-    use.base = put_program_counter(encoder, pair) * 4;
-    put_scalar(encoder, S_ADD_U32, pair, pair, REG_LITERAL);
-    use.low = (encoder->words.count - 1) * 4;
-    put_scalar(encoder, S_ADDC_U32, pair + 1, pair + 1, REG_LITERAL);
-    use.high = (encoder->words.count - 1) * 4;
+    if (use.kind == ADDRESS_AS_CONSTANT) {
+        put_scalar(encoder, S_MOV_B32, pair, REG_LITERAL, REG_NONE);
+        use.low = (encoder->words.count - 1) * 4;
+    } else {
+        use.base = put_program_counter(encoder, pair) * 4;
+        put_scalar(encoder, S_ADD_U32, pair, pair, REG_LITERAL);
+        use.low = (encoder->words.count - 1) * 4;
+        put_scalar(encoder, S_ADDC_U32, pair + 1, pair + 1, REG_LITERAL);
+        use.high = (encoder->words.count - 1) * 4;
+    }
     VEC_PUSH(encoder->arena, encoder->code->uses, use);
 }
 

@@ -103,6 +103,10 @@ static void scan_reloc(Linker *linker, const Reloc *reloc) {
     Failure *failure = linker->object->arena->failure;
     switch (reloc->type) {
     case RELOC_ABS64: linker->reloc_count++; break;
+    case RELOC_ABS32_LO:
+        fail(failure, FAILURE_UNSUPPORTED, symbol->source->loc,
+             "@%s is a relocation constant, which only a linker can fill in; ask for a relocatable object",
+             symbol->name);
     case RELOC_ABS32:
         fail(failure, FAILURE_UNSUPPORTED, symbol->source->loc,
              "an initializer holds the address of @%s in 32 bits, which the loader cannot relocate", symbol->name);

@@ -2,7 +2,7 @@
 #include "emit/document.h"
 
 // What decides whether a hidden argument is listed, beside the bits of HiddenArgs.
-enum { HIDDEN_PRINTF = 1 << 16, HIDDEN_DYNAMIC_LDS = 1 << 17 };
+enum { HIDDEN_PRINTF = 1 << 16, HIDDEN_DYNAMIC_LDS = 1 << 17, HIDDEN_APERTURES = 1 << 18 };
 
 static const struct HiddenArg {
     const char *kind;
@@ -29,6 +29,8 @@ static const struct HiddenArg {
     {"hidden_default_queue", 104, 8, HIDDEN_DEFAULT_QUEUE},
     {"hidden_completion_action", 112, 8, HIDDEN_COMPLETION_ACTION},
     {"hidden_dynamic_lds_size", 120, 4, HIDDEN_DYNAMIC_LDS},
+    {"hidden_private_base", 192, 4, HIDDEN_APERTURES},
+    {"hidden_shared_base", 196, 4, HIDDEN_APERTURES},
     {"hidden_queue_ptr", 200, 8, HIDDEN_QUEUE},
 };
 
@@ -99,11 +101,13 @@ static void put_arg(Document *document, const Kernel *kernel, uint32_t index) {
     document_close(document);
 }
 
-static void put_hidden_args(Document *document, const Kernel *kernel) {
+static void put_hidden_args(Document *document, const Target *target, const Kernel *kernel) {
     const Function *function = kernel->function;
     uint32_t absent = function->attributes.unused_hidden_args;
     if (!function->module->printf_formats.count) absent |= HIDDEN_PRINTF;
     if (!function->uses_dynamic_lds) absent |= HIDDEN_DYNAMIC_LDS;
+    if (target_has(target, FEATURE_APERTURE_REGS)) absent |= HIDDEN_APERTURES;
+    if (!target_has(target, FEATURE_DOORBELL_ID)) absent &= ~(uint32_t)HIDDEN_QUEUE; // a trap may need it
     for (const struct HiddenArg *arg = hidden_args; arg < hidden_args + COUNT_OF(hidden_args); arg++) {
         if (arg->need & absent || arg->offset + arg->size > kernel->hidden_bytes) continue;
         document_open_map(document, NULL);
@@ -128,10 +132,10 @@ static void put_kernel(Document *document, const Target *target, const Kernel *k
     text_puts(&symbol, ".kd");
 
     document_open_map(document, NULL);
-    if (target_has(target, FEATURE_AGPRS)) document_number(document, ".agpr_count", figures->agprs);
+    if (isa_has(target, V_ACCVGPR_READ_B32)) document_number(document, ".agpr_count", figures->agprs);
     document_open_array(document, ".args");
     for (uint32_t i = 0; i < function->signature.param_count; i++) put_arg(document, kernel, i);
-    put_hidden_args(document, kernel);
+    put_hidden_args(document, target, kernel);
     document_close(document);
     document_number(document, ".group_segment_fixed_size", figures->lds_bytes);
     document_number(document, ".kernarg_segment_align",

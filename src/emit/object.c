@@ -14,6 +14,7 @@ enum { KERNEL_ALIGN_LOG2 = 8, FUNCTION_ALIGN_LOG2 = 2, DESCRIPTOR_ALIGN_LOG2 = 6
 static const struct CodeEnd {
     uint16_t opcode, align, words;
 } code_ends[GEN_COUNT] = {
+    [GEN_GFX7] = {S_NOP, 4, 0},          [GEN_GFX8] = {S_NOP, 4, 0},          [GEN_GFX9] = {S_NOP, 4, 0},
     [GEN_GFX90A] = {S_NOP, 64, 256},     [GEN_GFX942] = {S_NOP, 64, 256},     [GEN_GFX10] = {S_CODE_END, 64, 48},
     [GEN_GFX11] = {S_CODE_END, 128, 96}, [GEN_GFX12] = {S_CODE_END, 128, 96},
 };
@@ -174,6 +175,10 @@ static void relocate_code(Layout *layout, const FunctionCode *code, uint64_t sta
     VEC_FOR (use, code->uses) {
         bool is_direct = use->kind == ADDRESS_OF_SYMBOL;
         uint32_t symbol = symbol_index(layout, use->symbol);
+        if (use->kind == ADDRESS_AS_CONSTANT) {
+            add_reloc(&layout->object, SECTION_TEXT, RELOC_ABS32_LO, start + use->low, symbol, 0);
+            continue;
+        }
         add_reloc(&layout->object, SECTION_TEXT, is_direct ? RELOC_REL32_LO : RELOC_GOTPCREL32_LO, start + use->low,
                   symbol, use->low - use->base);
         add_reloc(&layout->object, SECTION_TEXT, is_direct ? RELOC_REL32_HI : RELOC_GOTPCREL32_HI,

@@ -16,6 +16,7 @@ typedef enum SectionId {
 } SectionId;
 
 typedef enum RelocType {
+    RELOC_ABS32_LO = 1,
     RELOC_ABS64 = 3,
     RELOC_REL64 = 5,
     RELOC_ABS32 = 6,

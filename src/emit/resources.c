@@ -75,9 +75,9 @@ static Resources most_registers(const Target *target, const Function *kernel) {
     unsigned waves = target_waves_for_workgroup(target, kernel->attributes.max_workgroup_size);
     unsigned vector_registers = target_vgprs_for_waves(target, waves);
     unsigned vgprs = target_has(target, FEATURE_AGPRS) ? vector_registers / 2 : vector_registers;
-    return (Resources){.sgprs = target->chip->sgprs,
+    return (Resources){.sgprs = (uint16_t)target_usable_sgprs(target),
                        .vgprs = (uint16_t)vgprs,
-                       .agprs = (uint16_t)(vector_registers - vgprs),
+                       .agprs = (uint16_t)(target_has(target, FEATURE_CDNA1) ? vgprs : vector_registers - vgprs),
                        .uses_vcc = true};
 }
 

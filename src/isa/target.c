@@ -39,8 +39,9 @@ _Static_assert(FEATURE_END <= ERRATUM_FIRST, "features and errata have a word ea
         BUG(SCRATCH_RANGE_CHECK)),                                                                                 \
         .sgprs = 102, .buffer_offset = UNSIGNED(12), .scalar_offset = UNSIGNED(20)
 #define GFX9(extra)                                                                                                \
-    GCN(GEN_GFX9, SINCE_GFX9 | FULL_SDWA | HAS(XNACK) | (extra), BUG(NEGATIVE_SCRATCH_OFFSET)), .sgprs = 102,      \
-        GFX9_OFFSETS
+    GCN(GEN_GFX9, SINCE_GFX9 | FULL_SDWA | HAS(XNACK) | (extra),                                                   \
+        BUG(NEGATIVE_SCRATCH_OFFSET) | BUG(GATHER_D16_SIZE)),                                                      \
+        .sgprs = 102, GFX9_OFFSETS
 #define VEGA20 (HAS(FMA_MIX) | HAS(DEEP_LEARNING) | HAS(SRAMECC))
 
 #define CDNA(generation_, lds, granule, extra, errata)                                                             \
@@ -135,6 +136,15 @@ Target target_default(const Chip *chip) {
     Target target = {.chip = chip};
     target.wave_size = target_has(&target, FEATURE_WAVE32) ? 32 : 64;
     return target;
+}
+
+unsigned target_reserved_sgprs(const Target *target) {
+    return target_is(target, ON_RDNA) ? 0 : target_is(target, ON_GFX7) ? 4 : 6;
+}
+
+// On gfx7 the reserved ones come out of those that an instruction can name.
+unsigned target_usable_sgprs(const Target *target) {
+    return target->chip->sgprs - (target_is(target, ON_GFX7) ? target_reserved_sgprs(target) : 0);
 }
 
 // A 64-lane wave takes twice the room on a chip whose registers are counted for 32 lanes.

@@ -116,6 +116,7 @@ typedef enum Feature {
     ERRATUM_SCALAR_WRITE_WAIT,   // in wave64, an SGPR that served as a lane mask needs a wait once it is rewritten
     ERRATUM_SCRATCH_RANGE_CHECK, // a negative VGPR offset into scratch is out of range, whatever the immediate adds
     ERRATUM_STALE_VCCZ,          // VCCZ may be wrong if VCC is written while a scalar load is under way
+    ERRATUM_GATHER_D16_SIZE,     // a gather of packed halves is range-checked as if they were unpacked
     FEATURE_COUNT
 } Feature;
 
@@ -169,6 +170,11 @@ static inline bool target_is(const Target *target, unsigned generations) {
 static inline unsigned target_mask_dwords(const Target *target) {
     return target->wave_size / 32U;
 }
+
+// The SGPRs that a kernel's descriptor counts beyond the numbered ones: VCC, FLAT_SCRATCH and the XNACK mask.
+unsigned target_reserved_sgprs(const Target *target);
+// The numbered SGPRs that code may use.
+unsigned target_usable_sgprs(const Target *target);
 
 // Waves per SIMD that fit when each takes `vgprs` vector registers, AGPRs included.
 unsigned target_waves_for_vgprs(const Target *target, unsigned vgprs);

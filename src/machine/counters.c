@@ -1,12 +1,17 @@
 #include "machine/counters.h"
 
+// Events that a row leaves out go to the counter of loads, which is the first.
 const CounterModel *counter_model(const Target *target) {
-    static const CounterModel cdna = {{EVENT_LOAD, EVENT_LOAD, EVENT_LDS, EVENT_LDS}, {63, 0, 15, 0}, true, false};
-    static const CounterModel rdna = {{EVENT_LOAD, EVENT_STORE, EVENT_LDS, EVENT_LDS}, {63, 63, 63, 0}, true, true};
-    static const CounterModel split = {
-        {EVENT_LOAD, EVENT_STORE, EVENT_LDS, EVENT_SCALAR}, {63, 63, 63, 31}, false, true};
+    static const CounterModel gfx7 = {{EVENT_LOAD, EVENT_LOAD, EVENT_LDS, EVENT_LDS}, {15, 0, 15}, true, false};
+    static const CounterModel gfx9 = {{EVENT_LOAD, EVENT_LOAD, EVENT_LDS, EVENT_LDS}, {63, 0, 15}, true, false};
+    static const CounterModel rdna = {{EVENT_LOAD, EVENT_STORE, EVENT_LDS, EVENT_LDS}, {63, 63, 63}, true, true};
+    static const CounterModel split = {{EVENT_LOAD, EVENT_STORE, EVENT_LDS, EVENT_SCALAR, EVENT_SAMPLE, EVENT_RAY},
+                                       {63, 63, 63, 31, 63, 7},
+                                       false,
+                                       true};
     static const CounterModel *const models[GEN_COUNT] = {
-        [GEN_GFX90A] = &cdna, [GEN_GFX942] = &cdna, [GEN_GFX10] = &rdna, [GEN_GFX11] = &rdna, [GEN_GFX12] = &split};
+        [GEN_GFX7] = &gfx7,   [GEN_GFX8] = &gfx7,  [GEN_GFX9] = &gfx9,  [GEN_GFX90A] = &gfx9,
+        [GEN_GFX942] = &gfx9, [GEN_GFX10] = &rdna, [GEN_GFX11] = &rdna, [GEN_GFX12] = &split};
     return models[target->chip->generation];
 }
 
@@ -27,7 +32,8 @@ typedef struct WaitForm {
 static const WaitForm forms[] = {
     {S_WAITCNT, ON_GFX11, 0x0007, {{EVENT_LOAD, 10, 6, 0}, {EVENT_LDS, 4, 6, 0}}},
     {S_WAITCNT, ON_GFX10, 0x0070, {{EVENT_LOAD, 0, 4, 14}, {EVENT_LDS, 8, 6, 0}}},
-    {S_WAITCNT, ON_CDNA, 0x0070, {{EVENT_LOAD, 0, 4, 14}, {EVENT_LDS, 8, 4, 0}}},
+    {S_WAITCNT, ON_GFX9 | ON_CDNA, 0x0070, {{EVENT_LOAD, 0, 4, 14}, {EVENT_LDS, 8, 4, 0}}},
+    {S_WAITCNT, ON_GFX7 | ON_GFX8, 0x0070, {{EVENT_LOAD, 0, 4, 0}, {EVENT_LDS, 8, 4, 0}}},
     {S_WAITCNT_VSCNT, ON_GFX10 | ON_GFX11, 0, {{EVENT_STORE, 0, 6, 0}}},
     {S_WAITCNT_VMCNT, ON_GFX10 | ON_GFX11, 0, {{EVENT_LOAD, 0, 6, 0}}},
     {S_WAITCNT_LGKMCNT, ON_GFX10 | ON_GFX11, 0, {{EVENT_LDS, 0, 6, 0}}},
@@ -37,18 +43,16 @@ static const WaitForm forms[] = {
     {S_WAIT_STORECNT, ON_GFX12, 0, {{EVENT_STORE, 0, 6, 0}}},
     {S_WAIT_DSCNT, ON_GFX12, 0, {{EVENT_LDS, 0, 6, 0}}},
     {S_WAIT_KMCNT, ON_GFX12, 0, {{EVENT_SCALAR, 0, 5, 0}}},
+    {S_WAIT_SAMPLECNT, ON_GFX12, 0, {{EVENT_SAMPLE, 0, 6, 0}}},
+    {S_WAIT_BVHCNT, ON_GFX12, 0, {{EVENT_RAY, 0, 3, 0}}},
 };
-
-static bool is_on(const Target *target, const WaitForm *form) {
-    return (form->generations >> target->chip->generation) & 1;
-}
 
 Wait wait_of(const Target *target, const MInst *inst) {
     Wait wait = NO_WAIT;
     // A limit that a register adds to is not known.
     if (inst->src_count && !is_reg(inst->operands[inst->def_count], REG_NULL)) return wait;
     for (const WaitForm *form = forms; form < forms + COUNT_OF(forms); form++) {
-        if (form->opcode != inst->opcode || !is_on(target, form)) continue;
+        if (form->opcode != inst->opcode || !target_is(target, form->generations)) continue;
         for (const Field *field = form->fields; field < form->fields + 2 && field->bits; field++) {
             uint32_t bits = (uint32_t)inst->control;
             uint32_t limit = (bits >> field->shift) & (uint32_t)low_mask(field->bits);
@@ -79,7 +83,7 @@ static bool form_fits(const WaitForm *form, Wait wait) {
 
 void add_wait_insts(MFunction *function, InsertionVec *insertions, uint32_t before, Wait wait) {
     for (const WaitForm *form = forms; form < forms + COUNT_OF(forms) && !wait_is_empty(wait); form++) {
-        if (!is_on(function->target, form) || !form_fits(form, wait)) continue;
+        if (!target_is(function->target, form->generations) || !form_fits(form, wait)) continue;
         bool takes_register = opcode_info[form->opcode].format == FORMAT_SOPK;
         MInst *inst = mir_new_inst(function, form->opcode, 0, takes_register);
         if (takes_register) mir_srcs(inst)[0] = operand_reg(REG_NULL, 1);

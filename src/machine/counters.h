@@ -4,7 +4,10 @@
 #include "machine/physical.h"
 
 // Between the memory model and insert_waits, a P_FENCE has a set of these as `control`: the accesses to finish.
-typedef enum Event { EVENT_LOAD, EVENT_STORE, EVENT_LDS, EVENT_SCALAR, EVENT_COUNT } Event;
+// There EVENT_LOAD stands for all of VECTOR_LOAD_EVENTS.
+typedef enum Event { EVENT_LOAD, EVENT_STORE, EVENT_LDS, EVENT_SCALAR, EVENT_SAMPLE, EVENT_RAY, EVENT_COUNT } Event;
+
+enum { VECTOR_LOAD_EVENTS = 1 << EVENT_LOAD | 1 << EVENT_SAMPLE | 1 << EVENT_RAY };
 
 // The set may also have this, for the loads that write LDS.
 enum { FENCE_LOADS_INTO_LDS = 1 << EVENT_COUNT };
@@ -15,7 +18,7 @@ typedef Event Counter;
 typedef struct CounterModel {
     uint8_t counter_of[EVENT_COUNT];
     uint8_t most[EVENT_COUNT]; // by Counter: its highest value, which as a limit means no wait
-    bool loads_write_in_order; // so a load need not wait for an earlier one into the same registers
+    bool loads_write_in_order; // so a plain load need not wait for an earlier one into the same registers
     bool flat_is_in_order;
 } CounterModel;
 
@@ -24,14 +27,15 @@ const CounterModel *counter_model(const Target *target);
 enum { NO_LIMIT = 0xff };
 
 // By Counter: how many accesses may still be in flight.
-typedef struct Wait {
+typedef union Wait {
     uint8_t limits[EVENT_COUNT];
+    uint64_t all;
 } Wait;
 
-#define NO_WAIT ((Wait){{NO_LIMIT, NO_LIMIT, NO_LIMIT, NO_LIMIT}})
+#define NO_WAIT ((Wait){.all = UINT64_MAX})
 
 static inline bool wait_is_empty(Wait wait) {
-    return (wait.limits[0] & wait.limits[1] & wait.limits[2] & wait.limits[3]) == NO_LIMIT;
+    return wait.all == UINT64_MAX;
 }
 
 // What an instruction waits for; NO_WAIT for all but waits.

@@ -1,7 +1,23 @@
 #include "machine/hazards.h"
+#include "isa/image.h"
 #include "machine/finish.h"
+#include "machine/limits.h"
+
+// With ERRATUM_GATHER_D16_SIZE, a gather is dropped unless the wave has two more VGPRs after its result.
+static void make_room_after_gathers(MFunction *function) {
+    VEC_FOR (block, function->blocks)
+        VEC_FOR (at, block->insts) {
+            const MInst *inst = *at;
+            if (!(inst->modifiers & MOD_D16) || isa_image_info(inst->opcode).kind != IMAGE_KIND_GATHER) continue;
+            unsigned end = inst->operands[0].value - REG_VGPR0 + inst->operands[0].dwords + 2;
+            if (end > register_limit(function, BANK_VGPR))
+                ir_refuse(function->source, inst->loc, "a gather of halves needs two more VGPRs than are left");
+            function->resources.vgprs = (uint16_t)MAX(function->resources.vgprs, end);
+        }
+}
 
 void fix_hazards(MFunction *function) {
+    if (target_has(function->target, ERRATUM_GATHER_D16_SIZE)) make_room_after_gathers(function);
     fix_forwarding_hazards(function);
     fix_sgpr_hazards(function);
     break_unsafe_clauses(function);

@@ -24,7 +24,7 @@ static inline bool reads_or_keeps(const MInst *inst, Operand regs) {
 void fix_forwarding_hazards(MFunction *function);
 // RDNA 4: SGPRs that are rewritten after the vector unit has read them.
 void fix_sgpr_hazards(MFunction *function);
-// CDNA with XNACK: runs of memory instructions that could not be replayed.
+// GCN and CDNA with XNACK: runs of memory instructions that could not be replayed.
 void break_unsafe_clauses(MFunction *function);
-// CDNA: instructions that must stand some wait states apart.
+// GCN and CDNA: instructions that must stand some wait states apart.
 void insert_wait_states(MFunction *function);

@@ -70,7 +70,7 @@ static void note_writes(SgprState *state, const MInst *inst) {
     if (inst->opcode == S_WAITCNT_DEPCTR) finish_writes(state, ~(unsigned)inst->control);
     if (!mir_is_pseudo(inst) && !mir_is_valu(inst) && !mir_is_salu(inst)) {
         Format format = opcode_info[inst->opcode].format;
-        if (format == FORMAT_SMEM || format >= FORMAT_MUBUF) finish_writes(state, DEPCTR_SGPR_WRITES);
+        if (format == FORMAT_SMEM || format >= FORMAT_MIMG) finish_writes(state, DEPCTR_SGPR_WRITES);
         return;
     }
     uint64_t *writes = mir_is_valu(inst) ? state->valu_writes : state->salu_writes;

@@ -1,5 +1,5 @@
-// CDNA leaves some dependencies to the compiler: two instructions must be a number of wait states apart on every
-// path. Each instruction between them is one, and s_nop makes up the rest. The figures are those of "Manually
+// GCN and CDNA leave some dependencies to the compiler: two instructions must be a number of wait states apart on
+// every path. Each instruction between them is one, and s_nop makes up the rest. The figures are those of "Manually
 // Inserted Wait States" and "Dependency Resolution" in AMD's manuals, or LLVM's where that asks for more.
 #include "machine/hazards.h"
 
@@ -29,6 +29,8 @@ enum Traits {
     SALU_WRITES_M0 = 1 << 22,
     READS_M0 = 1 << 23,
     LEAVES_FUNCTION = 1 << 24,
+    IS_AGPR_READ = 1 << 25,
+    IS_AGPR_WRITE = 1 << 26,
     TOUCHES_VECTORS = IS_VALU | IS_VMEM | IS_LDS,
 };
 
@@ -43,7 +45,8 @@ typedef enum Contact {
     OVERWRITES_DATA,
 } Contact;
 
-typedef enum Column { CDNA2, CDNA3, CDNA4, COLUMN_COUNT } Column;
+// CDNA 1 counts as GCN here.
+typedef enum Column { GCN, CDNA2, CDNA3, CDNA4, COLUMN_COUNT } Column;
 
 typedef struct Rule {
     uint32_t first, second; // Traits
@@ -52,25 +55,31 @@ typedef struct Rule {
 } Rule;
 
 static const Rule rules[] = {
-    {VALU_WRITES_SGPR, IS_VMEM, READS_SGPR_RESULT, {5, 5, 5}},
-    {VALU_WRITES_SGPR, IS_LANE_ACCESS, SELECTS_LANE_BY_RESULT, {4, 4, 4}},
-    {VALU_WRITES_SGPR, IS_VALU | IS_MATRIX, READS_SGPR_RESULT, {0, 2, 2}},
-    {VALU_WRITES_SGPR, IS_DIV_FMAS, READS_SGPR_RESULT, {4, 4, 4}},
-    {VALU_WRITES_EXEC, IS_DPP | IS_VMEM, ALWAYS, {5, 5, 5}},
-    {VALU_WRITES_EXEC, IS_MATRIX | IS_LANE_SWAP, ALWAYS, {4, 4, 4}},
-    {VALU_WRITES_EXEC, IS_LANE_ACCESS, ALWAYS, {0, 4, 4}},
-    {WRITES_VECTOR, IS_DPP, TOUCHES_VECTOR_RESULT, {2, 2, 2}},
-    {VALU_WRITES_VECTOR, IS_MATRIX | IS_LANE_SWAP, READS_VECTOR_RESULT, {2, 2, 2}},
-    {VALU_WRITES_VECTOR, IS_LANE_READ, READS_VECTOR_RESULT, {0, 1, 1}},
-    {IS_TRANSCENDENTAL, IS_ORDINARY_VALU, READS_VECTOR_RESULT, {0, 1, 1}},
-    {VALU_WRITES_PART, IS_VALU | IS_MATRIX, TOUCHES_VECTOR_RESULT, {0, 1, 1}},
-    {IS_WIDE_STORE, IS_VALU | IS_MATRIX, OVERWRITES_DATA, {1, 2, 2}},
+    {VALU_WRITES_SGPR, IS_VMEM, READS_SGPR_RESULT, {5, 5, 5, 5}},
+    {VALU_WRITES_SGPR, IS_LANE_ACCESS, SELECTS_LANE_BY_RESULT, {4, 4, 4, 4}},
+    {VALU_WRITES_SGPR, IS_VALU | IS_MATRIX, READS_SGPR_RESULT, {0, 0, 2, 2}},
+    {VALU_WRITES_SGPR, IS_DIV_FMAS, READS_SGPR_RESULT, {4, 4, 4, 4}},
+    {VALU_WRITES_EXEC, IS_DPP | IS_VMEM, ALWAYS, {5, 5, 5, 5}},
+    {VALU_WRITES_EXEC, IS_MATRIX | IS_LANE_SWAP, ALWAYS, {4, 4, 4, 4}},
+    {VALU_WRITES_EXEC, IS_LANE_ACCESS, ALWAYS, {0, 0, 4, 4}},
+    {WRITES_VECTOR, IS_DPP, TOUCHES_VECTOR_RESULT, {2, 2, 2, 2}},
+    {VALU_WRITES_VECTOR, IS_MATRIX | IS_LANE_SWAP, READS_VECTOR_RESULT, {2, 2, 2, 2}},
+    {VALU_WRITES_VECTOR, IS_LANE_READ, READS_VECTOR_RESULT, {0, 0, 1, 1}},
+    {IS_TRANSCENDENTAL, IS_ORDINARY_VALU, READS_VECTOR_RESULT, {0, 0, 1, 1}},
+    {VALU_WRITES_PART, IS_VALU | IS_MATRIX, TOUCHES_VECTOR_RESULT, {0, 0, 1, 1}},
+    {IS_WIDE_STORE, IS_VALU | IS_MATRIX, OVERWRITES_DATA, {1, 1, 2, 2}},
     {SALU_WRITES_M0, READS_M0, ALWAYS, {1, 1, 1}},
-    {IS_SETREG, IS_SETREG | IS_GETREG, ALWAYS, {2, 2, 2}},
-    {IS_DOT, TOUCHES_VECTORS | IS_MATRIX, TOUCHES_DOT_RESULT, {3, 3, 3}},
-    {IS_DOUBLE_MATRIX, IS_DOUBLE_FMA, ALWAYS, {2, 2, 2}},
+    {IS_SETREG, IS_SETREG | IS_GETREG, ALWAYS, {2, 2, 2, 2}},
+    {IS_DOT, TOUCHES_VECTORS | IS_MATRIX, TOUCHES_DOT_RESULT, {0, 3, 3, 3}},
+    {IS_DOUBLE_MATRIX, IS_DOUBLE_FMA, ALWAYS, {0, 2, 2, 2}},
     // A vector result that memory reads needs two states if such a product is the one between.
-    {IS_DOUBLE_MATRIX, IS_VMEM | IS_LDS, ALWAYS, {1, 0, 0}},
+    {IS_DOUBLE_MATRIX, IS_VMEM | IS_LDS, ALWAYS, {0, 1, 0, 0}},
+    // CDNA 1 moves AGPRs in its matrix unit.
+    {VALU_WRITES_EXEC, IS_AGPR_WRITE, ALWAYS, {4}},
+    {VALU_WRITES_VECTOR, IS_AGPR_WRITE, READS_VECTOR_RESULT, {2}},
+    {IS_AGPR_WRITE, IS_MATRIX | IS_AGPR_READ, READS_VECTOR_RESULT, {3}},
+    {IS_AGPR_READ, IS_VMEM | IS_LDS, READS_VECTOR_RESULT, {2}},
+    {IS_AGPR_READ | IS_AGPR_WRITE, IS_VMEM | IS_LDS, ALWAYS, {1}},
 };
 
 // The wait states that follow a matrix product, by what the next instruction does.
@@ -92,11 +101,12 @@ typedef struct Recent {
 typedef VEC(Recent) RecentVec;
 
 // The manuals promise no more for a call or return than for any other instruction.
-enum { MAX_RECENT_AT_JOIN = 48, STATES_OF_CALL = 1, MAX_NOP_STATES = 16, STATES_OF_SYMBOL_ADDRESS = 3 };
+enum { MAX_RECENT_AT_JOIN = 48, STATES_OF_CALL = 1, STATES_OF_SYMBOL_ADDRESS = 3 };
 
 typedef struct Spacer {
     MFunction *function;
     Column column;
+    int nop_states; // the most of one s_nop
     RecentVec recent;
 } Spacer;
 
@@ -123,6 +133,8 @@ static uint32_t opcode_traits(Opcode opcode) {
     case S_SETREG_B32:
     case S_SETREG_IMM32_B32: return IS_SETREG;
     case S_GETREG_B32: return IS_GETREG;
+    case V_ACCVGPR_READ_B32: return IS_AGPR_READ;
+    case V_ACCVGPR_WRITE_B32: return IS_AGPR_WRITE;
     default: return 0;
     }
 }
@@ -164,6 +176,7 @@ static MatrixStates matrix_states(const Spacer *spacer, const MInst *inst) {
 
     IsaInst hardware = mir_to_isa(inst);
     uint8_t passes = (uint8_t)isa_matrix_passes(spacer->function->target, &hardware);
+    if (spacer->column == GCN) return (MatrixStates){passes + 2, passes + 2, passes - 1, 0, 2, MAX(passes, 3) - 3};
     MatrixStates states = {
         .read = passes + 3, .overlapping_accumulator = passes + 1, .overwrite_accumulator = passes - 1};
     if (spacer->column != CDNA2 && passes == 2) states.same_accumulator = 2;
@@ -251,7 +264,7 @@ static void let_pass(RecentVec *recent, unsigned states) {
 static void remember(Spacer *spacer, MInst *inst, uint32_t traits) {
     Recent recent = {.inst = inst, .traits = traits};
     for (unsigned i = 0; i < COUNT_OF(rules); i++) {
-        if (!(traits & rules[i].first)) continue;
+        if (!(traits & rules[i].first) || !rules[i].states[spacer->column]) continue;
         recent.rules |= 1U << i;
         recent.span = MAX(recent.span, rules[i].states[spacer->column]);
     }
@@ -262,11 +275,11 @@ static void remember(Spacer *spacer, MInst *inst, uint32_t traits) {
     if (recent.span) VEC_PUSH(spacer->function->scratch, spacer->recent, recent);
 }
 
-static unsigned states_of(const MInst *inst) {
+static unsigned states_of(const Spacer *spacer, const MInst *inst) {
     switch (inst->opcode) {
-    case S_NOP: return (unsigned)inst->control % MAX_NOP_STATES + 1;
+    case S_NOP: return ((unsigned)inst->control & (spacer->nop_states - 1U)) + 1;
     case P_SCHED_BARRIER: return 0;
-    case P_SYMBOL_ADDRESS: return STATES_OF_SYMBOL_ADDRESS;
+    case P_SYMBOL_ADDRESS: return inst->control == ADDRESS_AS_CONSTANT ? 1 : STATES_OF_SYMBOL_ADDRESS;
     case P_CALL: return STATES_OF_CALL;
     default: return 1;
     }
@@ -282,11 +295,11 @@ static void walk_block(Spacer *spacer, const MBlock *block, InsertionVec *nops) 
             int states = traits ? (int)states_between(spacer, first, inst, traits) : 0;
             missing = MAX(missing, states - first->age);
         }
-        for (int left = missing; left > 0; left -= MAX_NOP_STATES) {
-            MInst *nop = mir_make_control(spacer->function, S_NOP, MIN(left, MAX_NOP_STATES) - 1);
+        for (int left = missing; left > 0; left -= spacer->nop_states) {
+            MInst *nop = mir_make_control(spacer->function, S_NOP, MIN(left, spacer->nop_states) - 1);
             VEC_PUSH(spacer->function->scratch, *nops, (Insertion){i, nop});
         }
-        let_pass(&spacer->recent, (unsigned)missing + states_of(inst));
+        let_pass(&spacer->recent, (unsigned)missing + states_of(spacer, inst));
         if (traits) remember(spacer, inst, traits);
     }
 }
@@ -311,7 +324,7 @@ void insert_wait_states(MFunction *function) {
     if (!target_has(target, FEATURE_WAIT_STATES)) return;
     Arena *scratch = function->scratch;
     Column column = target_has(target, FEATURE_CDNA4) ? CDNA4 : columns[target->chip->generation];
-    Spacer spacer = {.function = function, .column = column};
+    Spacer spacer = {.function = function, .column = column, .nop_states = column == GCN ? 8 : 16};
     RecentVec *entries = NEW_ARRAY(scratch, RecentVec, function->blocks.count);
     InsertionVec *nops = NEW_ARRAY(scratch, InsertionVec, function->blocks.count);
 

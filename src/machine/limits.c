@@ -6,8 +6,8 @@ unsigned register_limit(const MFunction *function, Bank bank) {
     const FunctionAttributes *attributes = &function->source->attributes;
     const Target *target = function->target;
     if (bank == BANK_SGPR)
-        return attributes->max_sgprs ? MIN(MAX(attributes->max_sgprs, FEWEST_SGPRS), target->chip->sgprs)
-                                     : target->chip->sgprs;
+        return attributes->max_sgprs ? MIN(MAX(attributes->max_sgprs, FEWEST_SGPRS), target_usable_sgprs(target))
+                                     : target_usable_sgprs(target);
     unsigned waves = MAX(target_waves_for_workgroup(target, attributes->max_workgroup_size), 1);
     if (attributes->min_waves <= target->chip->max_waves) waves = MAX(waves, attributes->min_waves);
     unsigned total = target_vgprs_for_waves(target, waves);

@@ -5,6 +5,7 @@
 //
 // Within a block, each counter numbers its accesses, and a register holds the number of the one that writes it.
 // Between blocks only the pending registers are kept, each with the count of accesses issued after its own.
+#include "isa/image.h"
 #include "machine/counters.h"
 #include "machine/finish.h"
 
@@ -25,6 +26,7 @@ typedef struct Traffic {
     uint8_t unordered; // counts scalar loads, which finish in any order, so only zero says anything
     uint8_t flat;      // counts a flat access that may finish out of turn. Like LLVM, we then trust neither counter
     bool stores_to_scratch;
+    bool samples; // a sample or a ray may be in flight, and may write its result after a later load does
 } Traffic;
 
 typedef struct EdgeState {
@@ -44,27 +46,37 @@ typedef struct Waits {
     Traffic traffic;
     uint8_t loading; // the counters that a register may be pending on
     uint32_t issued[EVENT_COUNT], retired[EVENT_COUNT];
-    uint32_t numbers[KEY_COUNT];
+    uint32_t *numbers[EVENT_COUNT];   // by counter and register; made when first needed
+    uint8_t numbered;                 // the counters with a key in `touched`
     uint64_t touched[KEY_COUNT / 64]; // the keys that were given a number in this block
+    bool vccz_is_fresh;               // VCC was written in this block, and no scalar load has been in flight since
 } Waits;
 
 static void set_number(Waits *waits, uint32_t key, uint32_t number) {
-    waits->numbers[key] = number;
+    Counter counter = key / REG_END;
+    if (UNLIKELY(!waits->numbers[counter]))
+        waits->numbers[counter] = NEW_ARRAY(waits->function->scratch, uint32_t, REG_END);
+    waits->numbers[counter][key % REG_END] = number;
     bitset_add(waits->touched, key);
-    waits->loading |= (uint8_t)(1U << (key / REG_END));
+    waits->loading |= (uint8_t)(1U << counter);
+    waits->numbered |= (uint8_t)(1U << counter);
 }
 
 static bool is_unordered(const Waits *waits, Counter counter) {
     return waits->traffic.flat || (waits->traffic.unordered >> counter) & 1;
 }
 
-static void issue(Waits *waits, Event event, Operand result) {
+static void issue(Waits *waits, Event event, const Operand *results, unsigned result_count) {
     Counter counter = waits->model->counter_of[event];
     uint32_t number = ++waits->issued[counter];
     waits->traffic.busy |= (uint8_t)(1U << counter);
     if (event == EVENT_SCALAR) waits->traffic.unordered |= (uint8_t)(1U << counter);
-    if (result.kind != OPD_REG || result.value == REG_NULL) return;
-    for (unsigned i = 0; i < result.dwords; i++) set_number(waits, counter * REG_END + result.value + i, number);
+    if (event >= EVENT_SAMPLE && counter == EVENT_LOAD) waits->traffic.samples = true;
+    for (const Operand *result = results; result < results + result_count; result++) {
+        if (result->kind != OPD_REG || result->value == REG_NULL) continue;
+        for (unsigned i = 0; i < result->dwords; i++)
+            set_number(waits, counter * REG_END + result->value + i, number);
+    }
 }
 
 static void apply_wait(Waits *waits, Wait wait) {
@@ -79,6 +91,7 @@ static void apply_wait(Waits *waits, Wait wait) {
         waits->traffic.flat &= (uint8_t)~bit;
         waits->loading &= (uint8_t)~bit;
         if (counter == waits->model->counter_of[EVENT_STORE]) waits->traffic.stores_to_scratch = false;
+        if (counter == EVENT_LOAD) waits->traffic.samples = false;
     }
 }
 
@@ -86,7 +99,7 @@ static inline void need_regs(const Waits *waits, Wait *wait, Operand regs, unsig
     if (regs.kind != OPD_REG) return;
     for (; counters; counters &= counters - 1) {
         Counter counter = trailing_zeros(counters);
-        const uint32_t *numbers = &waits->numbers[counter * REG_END + regs.value];
+        const uint32_t *numbers = &waits->numbers[counter][regs.value];
         uint32_t newest = 0;
         for (unsigned i = 0; i < regs.dwords; i++) newest = MAX(newest, numbers[i]);
         if (newest <= waits->retired[counter]) continue;
@@ -98,24 +111,26 @@ static inline void need_regs(const Waits *waits, Wait *wait, Operand regs, unsig
 
 static unsigned counters_of(const Waits *waits, unsigned events) {
     unsigned counters = 0;
-    for (Event event = 0; event < EVENT_COUNT; event++)
-        if ((events >> event) & 1) counters |= 1U << waits->model->counter_of[event];
+    for (events &= (1U << EVENT_COUNT) - 1; events; events &= events - 1)
+        counters |= 1U << waits->model->counter_of[trailing_zeros(events)];
     return counters;
 }
 
 static unsigned counters_drained_by_calls(const Waits *waits) {
-    return counters_of(waits, 1 << EVENT_LOAD | 1 << EVENT_LDS | 1 << EVENT_SCALAR);
+    return counters_of(waits, VECTOR_LOAD_EVENTS | 1 << EVENT_LDS | 1 << EVENT_SCALAR);
 }
 
 static void need_zero(const Waits *waits, Wait *wait, unsigned counters) {
-    for (Counter counter = 0; counter < EVENT_COUNT; counter++)
-        if (((counters & waits->traffic.busy) >> counter) & 1) wait->limits[counter] = 0;
+    for (counters &= waits->traffic.busy; counters; counters &= counters - 1)
+        wait->limits[trailing_zeros(counters)] = 0;
 }
 
 static void need_for_pseudo(const Waits *waits, Wait *wait, MInst *inst) {
     switch (inst->opcode) {
     case P_FENCE:
-        need_zero(waits, wait, counters_of(waits, (unsigned)inst->control));
+        need_zero(waits, wait,
+                  counters_of(waits, (unsigned)inst->control |
+                                         (inst->control & 1 << EVENT_LOAD ? VECTOR_LOAD_EVENTS : 0)));
         if (inst->control & FENCE_LOADS_INTO_LDS)
             need_regs(waits, wait, operand_reg(REG_LDS_CONTENTS, 1), waits->loading);
         break;
@@ -128,12 +143,21 @@ static void need_for_pseudo(const Waits *waits, Wait *wait, MInst *inst) {
     }
 }
 
+// Of a vector memory instruction that returns something.
+static Event load_event(const MInst *inst) {
+    if (opcode_info[inst->opcode].format != FORMAT_MIMG) return EVENT_LOAD;
+    if (isa_image_info(inst->opcode).kind == IMAGE_KIND_RAY) return EVENT_RAY;
+    return isa_image_uses_sampler_path(inst->opcode) ? EVENT_SAMPLE : EVENT_LOAD;
+}
+
 static inline void need_for_operands(const Waits *waits, Wait *wait, const MInst *inst, unsigned counters) {
     const OpcodeInfo *info = &opcode_info[inst->opcode];
     FOR_SRCS (src, inst) need_regs(waits, wait, *src, counters);
     if (info->format == FORMAT_DS || info->format == FORMAT_FLAT)
         need_regs(waits, wait, operand_reg(REG_LDS_CONTENTS, 1), counters);
-    if (info->format > FORMAT_FLAT && waits->model->loads_write_in_order) counters &= ~(1U << EVENT_LOAD);
+    if (info->format > FORMAT_FLAT && waits->model->loads_write_in_order && !waits->traffic.samples &&
+        load_event(inst) == EVENT_LOAD)
+        counters &= ~(1U << EVENT_LOAD);
     FOR_DEFS (def, inst) need_regs(waits, wait, *def, counters);
     if (UNLIKELY(indexes_registers(inst))) need_zero(waits, wait, counters);
 }
@@ -152,13 +176,14 @@ static unsigned events_of(const MInst *inst) {
         return 1 << EVENT_STORE;
     if (!(info->flags & (OPF_LOADS | OPF_STORES))) return 0;
     bool returns = !(info->flags & OPF_STORES) || (inst->def_count && inst->operands[0].kind != OPD_NONE);
-    return (returns ? 1U << EVENT_LOAD : 1U << EVENT_STORE) | (info->format == FORMAT_FLAT ? 1U << EVENT_LDS : 0);
+    return (returns ? 1U << load_event(inst) : 1U << EVENT_STORE) |
+           (info->format == FORMAT_FLAT ? 1U << EVENT_LDS : 0);
 }
 
 // Stores of code that is not seen here may be in flight.
 static void assume_stores(Waits *waits) {
     if (waits->model->counter_of[EVENT_STORE] != EVENT_STORE) return;
-    issue(waits, EVENT_STORE, NO_OPERAND);
+    issue(waits, EVENT_STORE, NULL, 0);
     waits->traffic.stores_to_scratch = true;
 }
 
@@ -181,13 +206,13 @@ static void account_for(Waits *waits, const MInst *inst) {
     if (info->format < FORMAT_DS && info->format != FORMAT_SMEM && !(info->flags & OPF_EFFECT)) return;
     if (info->format < FORMAT_SMEM) apply_wait(waits, wait_of(waits->function->target, inst));
 
-    Operand result = inst->def_count ? inst->operands[0] : NO_OPERAND;
-    if (info->format > FORMAT_DS && inst->modifiers & MOD_LDS) result = operand_reg(REG_LDS_CONTENTS, 1);
+    Operand lds = operand_reg(REG_LDS_CONTENTS, 1);
+    bool writes_lds = info->format > FORMAT_DS && inst->modifiers & MOD_LDS;
     if (info->format == FORMAT_FLAT && !waits->model->flat_is_in_order)
         waits->traffic.flat = (uint8_t)counters_of(waits, events_of(inst));
     for (unsigned events = events_of(inst); events; events &= events - 1) {
         Event event = trailing_zeros(events);
-        issue(waits, event, result);
+        issue(waits, event, writes_lds ? &lds : inst->operands, writes_lds ? 1 : inst->def_count);
         if (event == EVENT_STORE && (info->format == FORMAT_SCRATCH || info->format == FORMAT_FLAT))
             waits->traffic.stores_to_scratch = true;
     }
@@ -217,15 +242,17 @@ static void need_before_loop(const Waits *waits, Wait *wait, uint32_t header) {
     }
 }
 
+static void insert_before(Waits *waits, uint32_t block, uint32_t position, MInst *inst) {
+    VEC_PUSH(waits->function->scratch, waits->insertions[block], (Insertion){position, inst});
+}
+
 // Otherwise the wave holds its registers until its last store is acknowledged.
 static void free_vgprs_before_end(Waits *waits, uint32_t block, uint32_t position) {
     MFunction *function = waits->function;
     if (!(waits->traffic.busy & 1 << EVENT_STORE) || waits->traffic.stores_to_scratch) return;
-    if (waits->loading & 1 << EVENT_LOAD) return;
-    VEC_PUSH(function->scratch, waits->insertions[block],
-             (Insertion){position, mir_make_control(function, S_NOP, 0)});
-    VEC_PUSH(function->scratch, waits->insertions[block],
-             (Insertion){position, mir_make_control(function, S_SENDMSG, MSG_DEALLOC_VGPRS)});
+    if (waits->loading & VECTOR_LOAD_EVENTS) return;
+    insert_before(waits, block, position, mir_make_control(function, S_NOP, 0));
+    insert_before(waits, block, position, mir_make_control(function, S_SENDMSG, MSG_DEALLOC_VGPRS));
 }
 
 // Deep in a queue, the next few accesses finish almost together, so one wait serves the next few instructions.
@@ -242,9 +269,33 @@ static void tighten_for_followers(const Waits *waits, Wait *wait, MInst *const *
     }
 }
 
+// A GDS access finishes out of turn with LDS, and holds its sources until the export counter drops. Wave sync
+// also wants the wait directly behind it, and not as the last thing before the end.
+static void finish_gds_access(Waits *waits, uint32_t index, uint32_t next) {
+    const MInstVec *insts = &waits->function->blocks.items[index].insts;
+    if (next < insts->count && insts->items[next]->opcode == S_WAITCNT && !insts->items[next]->control) {
+        next++;
+    } else {
+        MInst *wait = mir_make_control(waits->function, S_WAITCNT, 0);
+        insert_before(waits, index, next, wait);
+        account_for(waits, wait);
+    }
+    if (next == insts->count || insts->items[next]->opcode == S_ENDPGM)
+        insert_before(waits, index, next, mir_make_control(waits->function, S_NOP, 0));
+}
+
+// With ERRATUM_STALE_VCCZ, only a write of all of VCC with no scalar load in flight sets VCCZ for sure.
+static void track_vccz(Waits *waits, const MInst *inst) {
+    FOR_DEFS (def, inst)
+        if (regs_overlap(*def, operand_reg(REG_VCC, 2))) waits->vccz_is_fresh = def->dwords == 2;
+    if (waits->traffic.unordered || inst->opcode == P_CALL) waits->vccz_is_fresh = false;
+}
+
 static void walk_block(Waits *waits, uint32_t index) {
     const MFunction *function = waits->function;
     const MBlock *block = &function->blocks.items[index];
+    bool vccz_goes_stale = target_has(function->target, ERRATUM_STALE_VCCZ);
+    waits->vccz_is_fresh = !vccz_goes_stale;
     waits->insertions[index].count = 0;
     if (index == 0 && !function->source->is_kernel) {
         add_entry_waits(waits->function, &waits->insertions[0]);
@@ -264,15 +315,21 @@ static void walk_block(Waits *waits, uint32_t index) {
         wait_before(waits, index, i, wait);
         if (inst->opcode == S_ENDPGM && waits->frees_vgprs_early) free_vgprs_before_end(waits, index, i);
         account_for(waits, inst);
+        if (UNLIKELY(inst->modifiers & MOD_GDS)) finish_gds_access(waits, index, i + 1);
+        if (UNLIKELY(vccz_goes_stale)) track_vccz(waits, inst);
     }
 
     Wait wait = NO_WAIT;
-    if (block->branch == S_CBRANCH_VCCZ || block->branch == S_CBRANCH_VCCNZ)
-        need_regs(waits, &wait, operand_reg(REG_VCC, 2), waits->loading);
+    Operand vcc = operand_reg(REG_VCC, 2);
+    bool tests_vcc = block->branch == S_CBRANCH_VCCZ || block->branch == S_CBRANCH_VCCNZ;
+    if (tests_vcc) need_regs(waits, &wait, vcc, waits->loading);
+    if (tests_vcc && !waits->vccz_is_fresh) need_zero(waits, &wait, waits->traffic.unordered);
     if (block->next != NO_BLOCK && block->next > index &&
         function->blocks.items[block->next].loop_depth > block->loop_depth)
         need_before_loop(waits, &wait, block->next);
     wait_before(waits, index, block->insts.count, wait);
+    if (tests_vcc && !waits->vccz_is_fresh)
+        insert_before(waits, index, block->insts.count, MIR_MAKE(waits->function, S_MOV_B64, vcc, vcc));
 }
 
 static void enter(Waits *waits, const EdgeState *state) {
@@ -291,13 +348,16 @@ static void enter(Waits *waits, const EdgeState *state) {
 static EdgeState leave(Waits *waits) {
     uint32_t pending[KEY_COUNT];
     EdgeState state = {.traffic = waits->traffic};
-    for (uint32_t word = 0; word < COUNT_OF(waits->touched); word++)
-        for (; waits->touched[word]; waits->touched[word] &= waits->touched[word] - 1) {
-            uint32_t key = word * 64 + trailing_zeros(waits->touched[word]);
-            if (waits->numbers[key] <= waits->retired[key / REG_END]) continue;
-            pending[state.count++] =
-                key << AGE_BITS | MIN(waits->issued[key / REG_END] - waits->numbers[key], MAX_AGE);
-        }
+    for (; waits->numbered; waits->numbered &= waits->numbered - 1) {
+        Counter counter = trailing_zeros(waits->numbered);
+        for (uint32_t word = counter * REG_END / 64; word < (counter + 1) * REG_END / 64; word++)
+            for (; waits->touched[word]; waits->touched[word] &= waits->touched[word] - 1) {
+                uint32_t key = word * 64 + trailing_zeros(waits->touched[word]);
+                uint32_t number = waits->numbers[counter][key - counter * REG_END];
+                if (number > waits->retired[counter])
+                    pending[state.count++] = key << AGE_BITS | MIN(waits->issued[counter] - number, MAX_AGE);
+            }
+    }
     if (state.count) state.pending = arena_copy(waits->function->scratch, pending, state.count * sizeof *pending);
     return state;
 }
@@ -332,6 +392,7 @@ static void flow_to(Waits *waits, BlockQueue *queue, const EdgeState *from, uint
     into->traffic.busy |= from->traffic.busy;
     into->traffic.unordered |= from->traffic.unordered;
     into->traffic.flat |= from->traffic.flat;
+    into->traffic.samples |= from->traffic.samples;
     into->traffic.stores_to_scratch |= from->traffic.stores_to_scratch;
     if (join_pending(waits->function->scratch, into, from) || memcmp(&before, &into->traffic, sizeof before))
         block_queue_add(queue, block);

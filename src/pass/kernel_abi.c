@@ -50,10 +50,14 @@ KernelRegisters kernel_registers(const Target *target, const Function *kernel) {
     if (kernel->signature.param_count || has_input(inputs, INPUT_IMPLICITARG_PTR))
         inputs |= 1U << INPUT_KERNARG_PTR;
 
-    KernelRegisters registers = {.scratch_base = REG_NONE, .scratch_offset = REG_NONE};
+    KernelRegisters registers = {.scratch_base = REG_NONE, .scratch_offset = REG_NONE, .scratch_buffer = REG_NONE};
     for (unsigned input = 0; input < INPUT_COUNT; input++) registers.inputs[input] = REG_NONE;
 
     unsigned next = 0;
+    if (target_has(target, FEATURE_BUFFER_SCRATCH)) {
+        registers.scratch_buffer = REG_SGPR0;
+        next += 4;
+    }
     for (size_t i = 0; i < COUNT_OF(user_inputs); i++) {
         if (!has_input(inputs, user_inputs[i])) continue;
         registers.inputs[user_inputs[i]] = (Reg)(REG_SGPR0 + next);

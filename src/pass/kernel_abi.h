@@ -26,6 +26,7 @@ typedef struct KernelRegisters {
     // Without architected scratch: the queue's scratch address, and the wave's offset, which is set up only if the
     // kernel enables scratch. Otherwise REG_NONE.
     Reg scratch_base, scratch_offset;
+    Reg scratch_buffer; // with FEATURE_BUFFER_SCRATCH: the queue's descriptor, s[0:3]. Otherwise REG_NONE
     // The start of the argument segment, which the hardware or the kernel's first 256 bytes put into SGPRs.
     Reg first_preloaded;
     unsigned preloaded_dwords;
