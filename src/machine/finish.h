@@ -4,6 +4,9 @@
 
 #include "mir/mir.h"
 
+// Gives the matrix products of CDNA 1 the AGPRs that they need.
+void move_products_to_agprs(MFunction *function);
+
 // Gives a kernel the prologue that scratch memory needs on older chips.
 void set_up_scratch(MFunction *function);
 
