@@ -84,6 +84,7 @@ void opt_memory(Function *function, const Settings *settings) {
     changed |= run(merge_accesses, function);
     if (changed) ir_remove_dead_code(function);
     if (target_has(&settings->target, FEATURE_PACKED_F32)) run(pair_floats, function);
+    run_for(combine_atomics, function, settings);
     run(sink_into_branches, function);
     run(hoist_invariants, function);
 }

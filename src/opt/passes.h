@@ -33,6 +33,7 @@ bool forward_memory(Function *function);
 bool merge_accesses(Function *function);
 bool sink_into_branches(Function *function);
 
+bool combine_atomics(Function *function, const Target *target);
 bool pair_floats(Function *function);
 
 // What the rules in combine*.c work with.

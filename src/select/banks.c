@@ -131,7 +131,7 @@ static void move_users_to_vector_unit(Banks *banks, Inst *root) {
     }
 }
 
-uint8_t *choose_banks(const Function *function, const Flow *flow) {
+uint8_t *choose_banks(const Function *function, const Flow *flow, const Target *target) {
     Banks banks = {.function = function,
                    .flow = flow,
                    .banks = arena_copy(function->scratch, flow->is_divergent, function->inst_count),
@@ -141,7 +141,7 @@ uint8_t *choose_banks(const Function *function, const Flow *flow) {
     FOR_BLOCKS (block, function) {
         FOR_INSTS (inst, block) {
             bool is_uniform = !flow->is_divergent[inst->id];
-            if (is_uniform && !has_scalar_form(inst)) {
+            if (is_uniform && !has_scalar_form(inst) && !has_scalar_float_form(target, inst)) {
                 banks.banks[inst->id] = BANK_VGPR;
                 VEC_PUSH(function->scratch, uniform_vectors, inst);
             }

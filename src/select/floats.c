@@ -28,6 +28,33 @@ static const struct {
     {OP_UITOFP, V_CVT_F32_U32, TYPE_F32, TYPE_I32},  {OP_UITOFP, V_CVT_F64_U32, TYPE_F64, TYPE_I32},
 };
 
+// For f32, on the chips that have them. They take no modifiers.
+static const uint16_t scalar_opcodes[OP_SITOFP + 1] = {
+    [OP_FADD] = S_ADD_F32,        [OP_FSUB] = S_SUB_F32,       [OP_FMUL] = S_MUL_F32,
+    [OP_MINNUM] = S_MIN_F32,      [OP_MAXNUM] = S_MAX_F32,     [OP_CANONICALIZE] = S_MAX_F32,
+    [OP_FLOOR] = S_FLOOR_F32,     [OP_CEIL] = S_CEIL_F32,      [OP_FTRUNC] = S_TRUNC_F32,
+    [OP_ROUNDEVEN] = S_RNDNE_F32, [OP_FPTOSI] = S_CVT_I32_F32, [OP_FPTOUI] = S_CVT_U32_F32,
+    [OP_SITOFP] = S_CVT_F32_I32,  [OP_UITOFP] = S_CVT_F32_U32,
+};
+
+bool has_scalar_float_form(const Target *target, const Inst *inst) {
+    if (inst->op >= COUNT_OF(scalar_opcodes) || !scalar_opcodes[inst->op] ||
+        !isa_has(target, scalar_opcodes[inst->op]))
+        return false;
+    if (inst->op == OP_FPTOSI || inst->op == OP_FPTOUI) return inst->from.type == TYPE_F32;
+    // A sum of a product is better off as one vector instruction.
+    bool may_fuse = (inst->op == OP_FADD || inst->op == OP_FSUB) &&
+                    (inst->args[0]->op == OP_FMUL || inst->args[1]->op == OP_FMUL);
+    return inst->type == TYPE_F32 && !may_fuse;
+}
+
+static Operand select_scalar_float(Selector *selector, const Inst *inst) {
+    Operand sources[] = {operand_of(selector, inst->args[0]),
+                         operand_of(selector, inst->args[inst->arg_count - 1])};
+    return compute(selector, (Opcode)scalar_opcodes[inst->op], sources,
+                   inst->op == OP_CANONICALIZE ? 2 : inst->arg_count);
+}
+
 static Opcode float_opcode(Op op, Type type) {
     return (Opcode)float_rows[op][type == TYPE_V2F16 ? COLUMN_V2F16 : type_bits(type) / 32];
 }
@@ -127,8 +154,9 @@ static Operand select_conversion(Selector *selector, const Inst *inst) {
 }
 
 Operand select_float(Selector *selector, const Inst *inst) {
-    if (inst->op == OP_FADD || inst->op == OP_FSUB) return select_sum(selector, inst);
     if (inst->op == OP_FNEG || inst->op == OP_FABS) return select_sign_change(selector, inst);
+    if (bank_of(selector, inst) == BANK_SGPR) return select_scalar_float(selector, inst);
+    if (inst->op == OP_FADD || inst->op == OP_FSUB) return select_sum(selector, inst);
     if (inst->op > OP_CANONICALIZE) return select_conversion(selector, inst);
     Operand sources[3] = {0};
     for (uint32_t i = 0; i < inst->arg_count; i++) sources[i] = float_operand(selector, inst->args[i], inst->type);

@@ -32,4 +32,6 @@ const bool *find_divergent_values(Function *function, const Settings *settings);
 
 // By value id: the bank whose instructions compute it. A boolean is always a lane mask in SGPRs, but the vector
 // unit may be the one that compares.
-uint8_t *choose_banks(const Function *function, const Flow *flow);
+uint8_t *choose_banks(const Function *function, const Flow *flow, const Target *target);
+// Whether the scalar unit should take this float operation if it is uniform.
+bool has_scalar_float_form(const Target *target, const Inst *inst);

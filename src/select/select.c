@@ -169,7 +169,7 @@ MFunction *select_instructions(Function *function, const Settings *settings) {
     selector->out = out;
     selector->target = out->target;
     selector->flow = analyze_flow(function, settings);
-    selector->banks = choose_banks(function, &selector->flow);
+    selector->banks = choose_banks(function, &selector->flow, out->target);
     selector->bits = bits_cache_new(function);
     selector->operands = NEW_ARRAY(function->scratch, Operand, function->inst_count);
     selector->incoming =
