@@ -92,14 +92,19 @@ def mir_operand(kind: str, value: str) -> str:
     return str(int(literal[1], 16)) if literal else SOME_LITERAL
 
 
+def pair_from(vgpr: str) -> str:
+    """The least that an indexed vector can be."""
+    return f"{vgpr}_vgpr{int(vgpr.removeprefix('$vgpr')) + 1}"
+
+
 def unlisted_operands(opcode: str, text: str, operands: list[str], position: int) -> list[str]:
     """What LLVM's own code would add to the opcode's list, which has `position` entries."""
     if "UNUSED_PRESERVE" in text and not opcode.startswith("V_MAC"):
         return [f"implicit {operands[0]}(tied-def 0)"]
     if opcode.startswith("V_MOVRELS_B32"):
-        return [f"implicit {operands[1]}"]
+        return [f"implicit {pair_from(operands[1])}"]
     if opcode.startswith("V_MOVRELD_B32"):
-        return [f"implicit-def {operands[0]}", f"implicit {operands[0]}(tied-def {position})"]
+        return [f"implicit-def {pair_from(operands[0])}", f"implicit {pair_from(operands[0])}(tied-def {position})"]
     return []
 
 

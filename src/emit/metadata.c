@@ -107,7 +107,6 @@ static void put_hidden_args(Document *document, const Target *target, const Kern
     if (!function->module->printf_formats.count) absent |= HIDDEN_PRINTF;
     if (!function->uses_dynamic_lds) absent |= HIDDEN_DYNAMIC_LDS;
     if (target_has(target, FEATURE_APERTURE_REGS)) absent |= HIDDEN_APERTURES;
-    if (!target_has(target, FEATURE_DOORBELL_ID)) absent &= ~(uint32_t)HIDDEN_QUEUE; // a trap may need it
     for (const struct HiddenArg *arg = hidden_args; arg < hidden_args + COUNT_OF(hidden_args); arg++) {
         if (arg->need & absent || arg->offset + arg->size > kernel->hidden_bytes) continue;
         document_open_map(document, NULL);

@@ -3,7 +3,8 @@
 ; DEFINE: %{attribute} = opt -mcpu=gfx1100 -passes=amdgpu-attributor -S | sed 's,"target-cpu"="gfx1100",,' > %t.ll
 ; RUN: cat %s | %{attribute}
 ; DEFINE: %{flags} = -mcpu=gfx1100
-; DEFINE: %{compare} = llc %{flags} -filetype=obj %t.ll -o %t.o && ld.lld -shared %t.o -o %t.llc && \
+; DEFINE: %{llc-flags} =
+; DEFINE: %{compare} = llc %{flags} %{llc-flags} -filetype=obj %t.ll -o %t.o && ld.lld -shared %t.o -o %t.llc && \
 ; DEFINE:   wavec %{flags} %t.ll -o %t.hsaco && \
 ; DEFINE:   %python %S/Inputs/launch_facts.py %t.llc > %t.wanted && \
 ; DEFINE:   %python %S/Inputs/launch_facts.py %t.hsaco > %t.found && diff -u %t.wanted %t.found
@@ -21,6 +22,26 @@
 ; REDEFINE: %{flags} = -mcpu=gfx1100 -mattr=+cumode
 ; RUN: %{compare}
 ; RUN: sed 's/i32 600/i32 500/' %s | %{attribute}
+; RUN: %{compare}
+
+; Where a kernel sets scratch up, wavec always asks for its address, since it does not yet know of spills.
+; RUN: cat %s | %{attribute}
+; RUN: sed -i 's/"amdgpu-no-flat-scratch-init"//' %t.ll
+; REDEFINE: %{flags} = -mcpu=gfx700
+; RUN: %{compare}
+; REDEFINE: %{flags} = -mcpu=gfx803
+; RUN: %{compare}
+; REDEFINE: %{flags} = -mcpu=gfx90c
+; RUN: %{compare}
+; REDEFINE: %{flags} = -mcpu=gfx906 -mattr=-sramecc,+xnack
+; RUN: %{compare}
+; REDEFINE: %{flags} = -mcpu=gfx908
+; RUN: %{compare}
+; On these two it uses scratch instructions, which llc must be asked for.
+; REDEFINE: %{llc-flags} = -mattr=+enable-flat-scratch
+; REDEFINE: %{flags} = -mcpu=gfx90a
+; RUN: %{compare}
+; REDEFINE: %{flags} = -mcpu=gfx1030
 ; RUN: %{compare}
 
 target triple = "amdgcn-amd-amdhsa"
@@ -44,7 +65,8 @@ define amdgpu_kernel void @arguments(ptr addrspace(1) noalias readonly %in, ptr 
   ret void
 }
 
-define amdgpu_kernel void @opencl(ptr addrspace(1) %a, ptr addrspace(4) %sampler, ptr addrspace(1) %pipe) #0
+define amdgpu_kernel void @opencl(ptr addrspace(1) %a, ptr addrspace(4) %sampler, ptr addrspace(1) %pipe,
+                                  ptr addrspace(4) %image) #0
     !reqd_work_group_size !2 !kernel_arg_type !3 !kernel_arg_base_type !3 !kernel_arg_type_qual !4
     !kernel_arg_access_qual !5 !kernel_arg_name !6 {
   %y = call i32 @llvm.amdgcn.workitem.id.y()
@@ -85,8 +107,8 @@ attributes #1 = { "denormal-fp-math-f32"="preserve-sign,preserve-sign" "amdgpu-i
 !0 = !{i32 1, !"amdhsa_code_object_version", i32 600}
 !1 = !{i32 2, i32 0}
 !2 = !{i32 16, i32 4, i32 1}
-!3 = !{!"int*", !"sampler_t", !"int"}
-!4 = !{!"const restrict volatile", !"", !"pipe"}
-!5 = !{!"none", !"none", !"read_only"}
-!6 = !{!"first", !"n", !"a_name_of_more_than_thirty_two_characters"}
+!3 = !{!"int*", !"sampler_t", !"int", !"image2d_array_t"}
+!4 = !{!"const restrict volatile", !"", !"pipe", !""}
+!5 = !{!"none", !"none", !"read_only", !"write_only"}
+!6 = !{!"first", !"n", !"a_name_of_more_than_thirty_two_characters", !"image"}
 !7 = !{!"1:1:4:%d; # \22quoted\22\5Cn"}

@@ -23,7 +23,10 @@ def main() -> None:
         if re.match(r" +[1-9]\d*:", line)
     ]
     exports = sorted(f"{name} {kind} {binding} {visibility}" for *_, kind, binding, visibility, _, name in symbols)
-    descriptors = [line for line in output_of("llvm-objdump", "-D", "-j", ".rodata", path) if ".amdhsa_" in line]
+    # LLVM has no disassembler for gfx7, whose descriptors are laid out as gfx8's.
+    decoder = ["--mcpu=gfx803"] if "gfx7" in header[-1] else []
+    dump = output_of("llvm-objdump", "-D", "-j", ".rodata", *decoder, path)
+    descriptors = [line for line in dump if ".amdhsa_" in line]
     notes = output_of("llvm-readelf", "--notes", path)
     metadata = notes[next(index for index, line in enumerate(notes) if "---" in line) :]
     if not descriptors:
