@@ -167,6 +167,101 @@ def live(n: int) -> Lines:
     yield from end(value)
 
 
+def ifs(n: int) -> Lines:
+    """One nest of N divergent ifs, each of which keeps a value until its end."""
+    yield from begin()
+    yield "br label %if0"
+    for i in range(n):
+        yield f"if{i}:"
+        yield f"%v{i} = load volatile i32, {GLOBAL} %src"
+        yield f"%c{i} = icmp slt i32 %v{i}, %x"
+        yield f"br i1 %c{i}, label %if{i + 1}, label %end{i}"
+    yield f"if{n}:"
+    for i in reversed(range(n)):
+        yield f"br label %end{i}"
+        yield f"end{i}:"
+        yield f"store volatile i32 %v{i}, {GLOBAL} %dst"
+    yield from end("%x")
+
+
+def exits(n: int) -> Lines:
+    """N divergent early exits from one loop, which meet in one phi."""
+    yield from begin()
+    yield "br label %b0"
+    yield "b0:"
+    yield f"%i = phi i32 [0, %entry], [%next, %b{n}]"
+    for i in range(n):
+        yield f"%v{i} = load volatile i32, {GLOBAL} %src"
+        yield f"%c{i} = icmp eq i32 %v{i}, %i"
+        yield f"br i1 %c{i}, label %done, label %b{i + 1}"
+        yield f"b{i + 1}:"
+    yield "%next = add i32 %i, 1"
+    yield "br label %b0"
+    yield "done:"
+    yield "%r = phi i32 " + ", ".join(f"[{i}, %b{i}]" for i in range(n))
+    yield from end("%r")
+
+
+def guarded_store(i: int, value: str) -> Lines:
+    yield f"%c{i} = icmp slt i32 %x, {i}"
+    yield f"br i1 %c{i}, label %then{i}, label %join{i}"
+    yield f"then{i}:"
+    yield f"store volatile i32 {value}, {GLOBAL} %dst"
+    yield f"br label %join{i}"
+    yield f"join{i}:"
+
+
+def across(n: int) -> Lines:
+    """N loaded values, each live across up to N divergent ifs."""
+    yield from begin()
+    for i in range(n):
+        yield f"%v{i} = load volatile i32, {GLOBAL} %src"
+    for i in range(n):
+        yield from guarded_store(i, f"%v{i}")
+    yield from end("%x")
+
+
+def allocas(n: int) -> Lines:
+    """N variables in memory, as an unoptimized front end writes them, each read under one of N ifs."""
+    yield from begin()
+    for i in range(n):
+        yield f"%a{i} = alloca i32, addrspace(5)"
+    for i in range(n):
+        yield f"store i32 %tid, ptr addrspace(5) %a{i}"
+        yield f"%v{i} = load i32, ptr addrspace(5) %a{i // 2}"
+        yield from guarded_store(i, f"%v{i}")
+    yield from end("%x")
+
+
+def counters(n: int) -> Lines:
+    """N short loops in a row."""
+    yield from begin()
+    yield "br label %loop0"
+    for i in range(n):
+        yield f"loop{i}:"
+        yield f"%i{i} = phi i32 [0, %{f'loop{i - 1}' if i else 'entry'}], [%next{i}, %loop{i}]"
+        yield f"%p{i} = getelementptr i32, {GLOBAL} %dst, i32 %i{i}"
+        yield f"store i32 {i}, {GLOBAL} %p{i}"
+        yield f"%next{i} = add i32 %i{i}, 1"
+        yield f"%c{i} = icmp ult i32 %next{i}, {'%u' if i % 2 else '%x'}"
+        yield f"br i1 %c{i}, label %loop{i}, label %loop{i + 1}"
+    yield f"loop{n}:"
+    yield from end("%x")
+
+
+def calls(n: int) -> Lines:
+    """A chain of N internal functions, each of which calls the next."""
+    for i in range(n):
+        yield f"define internal i32 @f{i}(i32 %a) {{"
+        yield f"%b = {OPS[i % 4]} i32 %a, {2 * i + 3}"
+        yield f"%c = call i32 @f{i + 1}(i32 %b)" if i + 1 < n else "%c = add i32 %b, 1"
+        yield "ret i32 %c"
+        yield "}"
+    yield from begin()
+    yield "%r = call i32 @f0(i32 %x)"
+    yield from end("%r")
+
+
 def kernels(n: int) -> Lines:
     """N small kernels in one module."""
     for i in range(n):
@@ -197,6 +292,12 @@ SIZES: dict[Callable[[int], Lines], int] = {
     irreducible: 10,
     phis: 200,
     live: 400,
+    ifs: 40,
+    exits: 100,
+    across: 100,
+    allocas: 100,
+    counters: 100,
+    calls: 200,
     kernels: 200,
     table: 200_000,
 }

@@ -3,6 +3,13 @@
 #include "ir/cfg.h"
 #include "pass/legal.h"
 #include "select/flow.h"
+#include "support/bitset.h"
+
+// What lets a walk step over a divergent inner loop, so that a deep nest takes linear time.
+typedef struct LoopSummary {
+    uint32_t furthest_exit;
+    uint32_t planned_pending; // its header's `pending` when it was last planned
+} LoopSummary;
 
 typedef struct Analysis {
     Function *function;
@@ -10,9 +17,11 @@ typedef struct Analysis {
     Flow flow;
     InstVec work;
     bool *loop_diverges;
-    bool *phis_diverge; // by block id
-    uint32_t current;   // the block being planned
-    uint32_t stale;     // the first block that was planned on facts that have changed since
+    LoopSummary *loops;
+    uint64_t *is_changed; // blocks whose branch or loop has become divergent since they were planned
+    bool *phis_diverge;   // by block id
+    uint32_t current;     // the block being planned
+    uint32_t stale;       // the first block that was planned on facts that have changed since
 } Analysis;
 
 static bool machine_result_is_scalar(const Inst *inst) {
@@ -71,8 +80,9 @@ static void mark_divergent(Analysis *analysis, Inst *inst) {
     if (analysis->flow.is_divergent[inst->id] || is_always_uniform(inst)) return;
     analysis->flow.is_divergent[inst->id] = true;
     VEC_PUSH(analysis->function->scratch, analysis->work, inst);
-    if (inst->op == OP_BRANCH && inst->block->id < analysis->current)
-        analysis->stale = MIN(analysis->stale, inst->block->id);
+    if (inst->op != OP_BRANCH) return;
+    bitset_add(analysis->is_changed, inst->block->id);
+    if (inst->block->id < analysis->current) analysis->stale = MIN(analysis->stale, inst->block->id);
 }
 
 static void propagate(Analysis *analysis) {
@@ -112,19 +122,32 @@ static void defer(BlockFlow *blocks, uint32_t block, uint32_t target) {
     add_pending(blocks, block, target);
 }
 
+static bool heads_divergent_loop(const Analysis *analysis, const Block *block) {
+    return ir_is_loop_header(block) && analysis->loop_diverges[block->loop->id];
+}
+
 static void mark_loop_divergent(Analysis *analysis, const Loop *loop) {
     const Users *users = &analysis->flow.users;
-    analysis->loop_diverges[loop->id] = true;
+    uint32_t *furthest_exit = &analysis->loops[loop->id].furthest_exit;
+    bitset_add(analysis->is_changed, loop->header->id);
     analysis->stale = MIN(analysis->stale, loop->header->id);
     for (uint32_t id = loop->header->id; id <= loop->last->id; id++) {
         const Block *block = analysis->function->blocks.items[id];
+        if (heads_divergent_loop(analysis, block) &&
+            analysis->loops[block->loop->id].furthest_exit <= loop->last->id) {
+            id = block->loop->last->id;
+            continue;
+        }
         // On any trip, lanes may be waiting at every exit.
-        VEC_FOR (succ, block->succs)
+        VEC_FOR (succ, block->succs) {
             if ((*succ)->id > loop->last->id) defer(analysis->flow.blocks, loop->header->id, (*succ)->id);
+            *furthest_exit = MAX(*furthest_exit, (*succ)->id);
+        }
         FOR_INSTS (inst, block)
             for (uint32_t i = users->start[inst->id]; i < users->start[inst->id + 1]; i++)
                 if (!loop_contains(loop, users->items[i]->block)) mark_divergent(analysis, users->items[i]);
     }
+    analysis->loop_diverges[loop->id] = true;
     propagate(analysis);
 }
 
@@ -147,13 +170,17 @@ static void plan_edge(BlockFlow *blocks, uint32_t from, uint32_t to) {
     }
 }
 
+static void mark_joining_phis(Analysis *analysis, const Block *block) {
+    if (!analysis->flow.blocks[block->id].is_masked || analysis->phis_diverge[block->id]) return;
+    analysis->phis_diverge[block->id] = true;
+    FOR_PHIS (phi, block) mark_divergent(analysis, phi);
+    propagate(analysis);
+}
+
 static void plan_block(Analysis *analysis, const Block *block) {
     BlockFlow *blocks = analysis->flow.blocks;
-    if (blocks[block->id].is_masked && !analysis->phis_diverge[block->id]) {
-        analysis->phis_diverge[block->id] = true;
-        FOR_PHIS (phi, block) mark_divergent(analysis, phi);
-        propagate(analysis);
-    }
+    bitset_remove(analysis->is_changed, block->id);
+    if (ir_is_loop_header(block)) analysis->loops[block->loop->id].planned_pending = blocks[block->id].pending;
     VEC_FOR (succ, block->succs) check_exit(analysis, block, *succ);
     if (block->last->op != OP_BRANCH || !analysis->flow.is_divergent[block->last->id]) {
         VEC_FOR (succ, block->succs) plan_edge(blocks, block->id, (*succ)->id);
@@ -165,13 +192,25 @@ static void plan_block(Analysis *analysis, const Block *block) {
     if (first > block->id) defer(blocks, first, second);
 }
 
+// The chains of all its blocks run into its header's, so they share whatever has been added further along that.
+static bool heads_settled_loop(const Analysis *analysis, const Block *block) {
+    if (!heads_divergent_loop(analysis, block)) return false;
+    uint32_t end = block->loop->last->id + 1;
+    return analysis->loops[block->loop->id].planned_pending == analysis->flow.blocks[block->id].pending &&
+           bitset_next(analysis->is_changed, end, block->id) == end;
+}
+
 // Facts only grow, so going over the stale part of a loop again leaves a plan that is right for the new ones.
 static void plan_blocks(Analysis *analysis) {
     const Function *function = analysis->function;
     for (analysis->current = 0; analysis->current < function->blocks.count;) {
         const Block *block = function->blocks.items[analysis->current];
-        plan_block(analysis, block);
-        analysis->current++;
+        mark_joining_phis(analysis, block);
+        if (heads_settled_loop(analysis, block))
+            block = block->loop->last;
+        else
+            plan_block(analysis, block);
+        analysis->current = block->id + 1;
         bool ends_loop = block->loop && block->loop->last == block;
         if (ends_loop && analysis->stale != NO_BLOCK && analysis->stale >= block->loop->header->id) {
             analysis->current = analysis->stale;
@@ -265,6 +304,8 @@ static Analysis analyze(Function *function, const Settings *settings) {
                                   .is_divergent = NEW_ARRAY(scratch, bool, function->inst_count),
                                   .blocks = NEW_ARRAY(scratch, BlockFlow, function->blocks.count)},
                          .loop_diverges = NEW_ARRAY(scratch, bool, function->loops.count),
+                         .loops = NEW_ARRAY(scratch, LoopSummary, function->loops.count),
+                         .is_changed = bitset_new(scratch, function->blocks.count),
                          .phis_diverge = NEW_ARRAY(scratch, bool, function->blocks.count),
                          .stale = NO_BLOCK};
     FOR_BLOCKS (block, function) analysis.flow.blocks[block->id].pending = NO_BLOCK;
