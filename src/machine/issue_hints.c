@@ -34,7 +34,9 @@ typedef struct Hinter {
 static unsigned clause_kind(const MInst *inst) {
     if (mir_is_pseudo(inst) || inst->flags & MI_FROM_ASM) return 0;
     const OpcodeInfo *info = &opcode_info[inst->opcode];
-    if ((info->flags & (OPF_LOADS | OPF_STORES)) != OPF_LOADS || info->format == FORMAT_DS) return 0;
+    if ((info->flags & (OPF_LOADS | OPF_STORES)) != OPF_LOADS || info->format == FORMAT_DS ||
+        info->format == FORMAT_MIMG)
+        return 0;
     return info->format > FORMAT_FLAT ? FORMAT_GLOBAL : info->format;
 }
 
