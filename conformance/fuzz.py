@@ -52,7 +52,7 @@ def bitcode_seeds() -> Iterator[bytes]:
 
 def with_options(number: int, options: int, text: str) -> bytes:
     """As tests/fuzz/compile.h reads them."""
-    return bytes([ord("0") + number % 16, options]) + text.encode()
+    return bytes([ord("0") + number % 64, options]) + text.encode()
 
 
 def compiler_seeds() -> Iterator[bytes]:
@@ -67,7 +67,7 @@ def assembly_seeds() -> Iterator[bytes]:
         for statement in re.findall(pattern, path.read_text(errors="replace")):
             statements[tuple(re.findall(r"[a-z]\w{3,}", statement))] = statement
     for number, text in enumerate([*TEMPLATES * len(CONSTRAINTS) * 2, *statements.values()]):
-        for chip in range(number % 3, 12, 3):
+        for chip in range(number % 8, 64, 8):
             yield with_options(chip, number % 2 << 4, f"{CONSTRAINTS[number % len(CONSTRAINTS)]}\n{text}")
 
 

@@ -55,6 +55,8 @@ static void require(Site site, bool condition, const char *rule) {
 static bool is_reserved(const MFunction *function, Operand regs) {
     bool has_stack = !function->source->is_kernel || function->has_frame_pointer;
     return regs_overlap(regs, operand_reg(REG_RESERVED_PAIR, 2)) ||
+           (target_has(function->target, FEATURE_BUFFER_SCRATCH) &&
+            regs_overlap(regs, operand_reg(REG_SCRATCH_RESOURCE, RESOURCE_SGPRS))) ||
            (has_stack && regs_overlap(regs, operand_reg(REG_STACK_POINTER, 2))) ||
            (function->uses_tickets && regs_overlap(regs, operand_reg(REG_TICKET, 1)));
 }

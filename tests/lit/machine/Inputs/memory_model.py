@@ -21,6 +21,7 @@ HEADER = """target triple = "amdgcn-amd-amdhsa"
 EVENTS = {"load": 1, "store": 2, "lds": 4, "scalar": 8, "load into lds": 16}
 LLC_WAITS = {"VSCNT": "store", "STORECNT": "store", "LOADCNT": "load", "DSCNT": "lds", "KMCNT": "scalar"}
 CACHE_OPERATION = re.compile(r"\b(buffer_(?:wb|inv|gl)\w*|global_(?:inv|wb))\b", re.I)
+CACHE_BITS = 31
 CHIP = next(flag.removeprefix("-mcpu=") for flag in sys.argv if flag.startswith("-mcpu="))
 IS_RDNA = CHIP.startswith("gfx1")
 HAS_FLAT_SCRATCH = IS_RDNA or CHIP in ("gfx90a", "gfx942", "gfx950")
@@ -83,7 +84,7 @@ def wavec_steps(line: str) -> list[str]:
     if match := re.search(r"\bfence control:(\d+)", line):
         return waits(int(match[1]) & ~EVENTS["load into lds"])
     modifiers = re.search(r"modifiers:(\w+)", line)
-    bits = int(modifiers[1], 16) if modifiers else 0
+    bits = int(modifiers[1], 16) & CACHE_BITS if modifiers else 0
     if match := CACHE_OPERATION.search(line):
         return [f"{match[1]} {bits}"]
     return [f"access {bits}"] if re.search(r"\b(global|flat|scratch|buffer|ds)_", line) else []
