@@ -1,6 +1,5 @@
 // Walks over all the uses in a function.
 #include "ir/ir.h"
-#include "support/bitset.h"
 
 void ir_apply_replacements(Function *function) {
     FOR_BLOCKS (block, function)
@@ -26,29 +25,36 @@ Users ir_find_users(const Function *function) {
     return (Users){start, items};
 }
 
-// Resolves arguments on its way, so a pass that ends with this needs no ir_apply_replacements.
+typedef enum Need { NEED_UNKNOWN, NEEDED, PASSED_UNNEEDED } Need;
+
+// What the sweep has passed already is put on `revived`, to have its own arguments marked.
+static inline void mark_args(const Function *function, Inst *inst, uint8_t *needs, InstVec *revived) {
+    for (Inst **arg = inst->args, **end = arg + inst->arg_count; arg < end; arg++) {
+        Inst *value = *arg;
+        if (UNLIKELY(value->replacement)) value = *arg = ir_resolve(value);
+        if (UNLIKELY(needs[value->id] == PASSED_UNNEEDED)) VEC_PUSH(function->scratch, *revived, value);
+        needs[value->id] = NEEDED;
+    }
+}
+
+// Sweeps backwards, since most uses follow their definition. Resolves arguments on its way, so a pass that ends
+// with this needs no ir_apply_replacements.
 void ir_remove_dead_code(Function *function) {
     ArenaMark mark = arena_mark(function->scratch);
-    uint64_t *live = bitset_new(function->scratch, function->inst_count);
-    InstVec work = {0};
-    FOR_BLOCKS (block, function) {
-        FOR_INSTS (root, block) {
-            if (!(ir_effects(root) & (WRITES | TERMINATOR)) || bitset_has(live, root->id)) continue;
-            bitset_add(live, root->id);
-            VEC_PUSH(function->scratch, work, root);
-            while (work.count) {
-                Inst *inst = VEC_POP(work);
-                for (uint32_t i = 0; i < inst->arg_count; i++) {
-                    Inst *arg = inst->args[i] = ir_resolve(inst->args[i]);
-                    if (!arg->block || bitset_has(live, arg->id)) continue;
-                    bitset_add(live, arg->id);
-                    VEC_PUSH(function->scratch, work, arg);
-                }
+    uint8_t *needs = NEW_ARRAY(function->scratch, uint8_t, function->inst_count);
+    InstVec unneeded = {0}, revived = {0};
+    for (uint32_t id = function->blocks.count; id-- > 0;) {
+        for (Inst *inst = function->blocks.items[id]->last; inst; inst = inst->prev) {
+            if (needs[inst->id] == NEEDED || ir_effects(inst) & (WRITES | TERMINATOR)) {
+                mark_args(function, inst, needs, &revived);
+            } else {
+                needs[inst->id] = PASSED_UNNEEDED;
+                VEC_PUSH(function->scratch, unneeded, inst);
             }
         }
     }
-    FOR_BLOCKS (block, function)
-        FOR_INSTS (inst, block)
-            if (!bitset_has(live, inst->id)) ir_remove(inst);
+    while (revived.count) mark_args(function, VEC_POP(revived), needs, &revived);
+    VEC_FOR (inst, unneeded)
+        if (needs[(*inst)->id] != NEEDED) ir_remove(*inst);
     arena_rewind(function->scratch, mark);
 }

@@ -2,6 +2,7 @@
 // is either always in registers or always in its slot, so no code is ever needed on an edge:
 //
 //   1. A rehearsal, hottest blocks first, moves a tuple to its slot when giving it up there would cost more.
+//      At -O0 it moves only what does not fit at the edges of blocks.
 //   2. The real pass stores and reloads. Each stay in registers gets a new name, free to take other registers.
 //
 // A constant is made again rather than stored.
@@ -574,7 +575,7 @@ static void rehearse(Spiller *spiller) {
     for (uint32_t i = 0; i < function->blocks.count; i++) {
         thin_out(spiller, spiller->liveness.in[order[i].id]);
         thin_out(spiller, spiller->liveness.out[order[i].id]);
-        spill_block(spiller, order[i].id);
+        if (function->settings->opt_level) spill_block(spiller, order[i].id);
     }
     spiller->is_rehearsal = false;
 }
