@@ -10,8 +10,6 @@ typedef enum NodeKind {
     NODE_FIXED, // has an effect or writes a variable; the others exist only for their results
 } NodeKind;
 
-enum { SLOW_LOAD = 100 }; // a latency that vector memory alone reaches
-
 // A run of an array.
 typedef struct Span {
     uint32_t first, count;
@@ -82,8 +80,8 @@ Pressure measure_pressure(const Graph *graph, const uint32_t *order, Pressure *p
 // Keeps it unless another order has a lower peak, which it returns.
 Pressure order_for_pressure(const Graph *graph, uint32_t *order, Pressure peak, Pressure budget);
 typedef struct Hoisted {
-    uint32_t cycles;    // that a lone wave would take
-    uint16_t held_back; // the longest latency of a load that the budget held back, or zero
+    uint32_t cycles;  // that a lone wave would take
+    bool was_cramped; // the budget held a load back
 } Hoisted;
 
 // Starts the loads that take at least this long early, with what their addresses need.

@@ -9,6 +9,7 @@ enum {
     FURTHEST_STEPS = 768,
     LATENCIES_AHEAD = 4, // other waves and queues stretch every latency
     LARGEST_CONE = 48,
+    SLOW_LOAD = 100, // a latency that vector memory alone reaches
 };
 
 typedef struct Hoister {
@@ -24,7 +25,7 @@ typedef struct Hoister {
     U32Vec loads;
     uint32_t first_load, full_until; // nothing fits before the old step `full_until`
     uint32_t *order, placed, now;
-    uint16_t held_back;
+    bool was_cramped;
 } Hoister;
 
 static uint32_t operands_ready(const Hoister *hoister, const Node *node) {
@@ -81,15 +82,13 @@ static Pressure added_pressure(const Graph *graph, const Cone *cone) {
     return added;
 }
 
-static bool reserve_registers(Hoister *hoister, uint32_t from, uint32_t load, Pressure added) {
-    uint32_t to = hoister->old_step[load];
+static bool reserve_registers(Hoister *hoister, uint32_t from, uint32_t to, Pressure added) {
     for (uint32_t step = to; step-- > from;) {
         for (unsigned bank = 0; bank < BANK_COUNT; bank++) {
             if (!added.of[bank] || hoister->profile[step].of[bank] + added.of[bank] <= hoister->budget.of[bank])
                 continue;
             hoister->full_until = step + 2;
-            if (bank == BANK_VGPR)
-                hoister->held_back = MAX(hoister->held_back, hoister->graph->nodes[load].latency);
+            hoister->was_cramped |= bank == BANK_VGPR;
             return false;
         }
     }
@@ -136,7 +135,7 @@ static void look_ahead(Hoister *hoister, uint32_t step) {
         if (hoister->old_time[load_step] - hoister->old_time[step] > LATENCIES_AHEAD * graph->nodes[load].latency ||
             !find_cone(hoister, load, deadline, &cone))
             continue;
-        if (!reserve_registers(hoister, step - (step > 0), load, added_pressure(graph, &cone))) {
+        if (!reserve_registers(hoister, step - (step > 0), load_step, added_pressure(graph, &cone))) {
             first_full = hoister->full_until;
             break;
         }
@@ -182,5 +181,5 @@ Hoisted hoist_loads(const Graph *graph, uint32_t *order, Pressure budget, unsign
         if (node->kind >= NODE_MATRIX) next_look = MIN(next_look, step + (node->kind == NODE_MATRIX ? 1 : 2));
     }
     arena_rewind(scratch, mark);
-    return (Hoisted){hoister.now, hoister.held_back};
+    return (Hoisted){hoister.now, hoister.was_cramped};
 }

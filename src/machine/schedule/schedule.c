@@ -66,7 +66,7 @@ typedef struct Plan {
     Pressure budget;
     uint32_t **orders;
     uint64_t cycles, busy; // of a lone wave: in all, and those for which it holds the SIMD
-    uint16_t held_back;
+    bool was_cramped;
 } Plan;
 
 static Plan plan_for(const MFunction *function, const Schedule *schedule, unsigned waves) {
@@ -83,22 +83,27 @@ static Plan plan_for(const MFunction *function, const Schedule *schedule, unsign
             hoisted = hoist_loads(graph, plan.orders[id], plan.budget, 0);
         }
         // Where registers are short, the slowest loads get the first claim on them.
-        if (hoisted.held_back && graph->shortest_load < graph->longest_load) {
+        if (hoisted.was_cramped && graph->shortest_load < graph->longest_load) {
             memcpy(plan.orders[id], schedule->orders[id], graph->count * sizeof(uint32_t));
             hoist_loads(graph, plan.orders[id], plan.budget, graph->longest_load);
             hoisted = hoist_loads(graph, plan.orders[id], plan.budget, 0);
         }
         plan.cycles += hoisted.cycles * mir_block_frequency(&function->blocks.items[id]);
         plan.busy += graph->busy * mir_block_frequency(&function->blocks.items[id]);
-        plan.held_back = MAX(plan.held_back, hoisted.held_back);
+        plan.was_cramped |= hoisted.was_cramped;
     }
     return plan;
 }
 
-// Once the waves together keep the SIMD busy, a shorter wait for LDS gains nothing. Only a part of them is counted
-// on, since LDS or a small grid often keeps the rest away.
-static bool would_gain_by_room(const Plan *plan) {
-    return plan->held_back >= SLOW_LOAD || (plan->held_back && plan->cycles > plan->busy * plan->waves / 4);
+// The time that a wave takes among others, which hold the SIMD too. Only a part of those that could be there is
+// counted, since LDS or a small grid often keeps the rest away.
+static uint64_t contended_cycles(const MFunction *function, const Plan *plan, uint64_t lone_cycles) {
+    return lone_cycles + plan->busy * (function->target->chip->max_waves / 4U);
+}
+
+static bool is_faster(const MFunction *function, const Plan *plan, unsigned waves, uint64_t lone_cycles) {
+    return contended_cycles(function, plan, lone_cycles) * plan->waves <
+           contended_cycles(function, plan, plan->cycles) * waves;
 }
 
 void schedule_instructions(MFunction *function) {
@@ -112,15 +117,13 @@ void schedule_instructions(MFunction *function) {
     unsigned waves = wave_limit(function);
     while (waves > 1 && vgprs_for(function, waves) < schedule.worst + LEAST_VGPR_SLACK) waves--;
     Plan plan = plan_for(function, &schedule, waves);
-    for (unsigned tries = 0; tries < MOST_TRADES && would_gain_by_room(&plan) && waves > FEWEST_TRADED_WAVES;
-         tries++) {
+    for (unsigned tries = 0; tries < MOST_TRADES && plan.was_cramped && waves > FEWEST_TRADED_WAVES; tries++) {
         int32_t vgprs = vgprs_for(function, waves);
         while (waves > 1 && vgprs_for(function, waves) == vgprs) waves--;
-        if (vgprs_for(function, waves) == vgprs) break;
+        // Not even a wave that never waits would make up for the loss.
+        if (vgprs_for(function, waves) == vgprs || !is_faster(function, &plan, waves, plan.busy)) break;
         Plan roomier = plan_for(function, &schedule, waves);
-        // The estimate sees no contention, and so overstates the gain.
-        if ((roomier.cycles + roomier.busy) * plan.waves < (plan.cycles + plan.busy) * roomier.waves)
-            plan = roomier;
+        if (is_faster(function, &plan, waves, roomier.cycles)) plan = roomier;
     }
     for (uint32_t id = 0; id < function->blocks.count; id++) {
         const Graph *graph = &schedule.graphs[id];
