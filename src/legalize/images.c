@@ -97,6 +97,11 @@ static void choose_address_widths(Legalizer *lz, ImageAccess *access, const Inst
     }
 }
 
+// UNORM and LWE. The newest encoding keeps them for what goes through the sampler.
+static bool has_sampling_bits(const Legalizer *lz, const ImageAccess *access) {
+    return access->sampler || access->opcode == IMAGE_MSAA_LOAD || !target_has(lz->target, FEATURE_CACHE_SCOPES);
+}
+
 static ImageAccess describe_image(Legalizer *lz, const Inst *inst, ImageForm form, ImageArguments at) {
     ImageAccess access = {.opcode = (Opcode)form.opcode, .control = image_control(0, (ImageDim)form.dim)};
     if (!isa_has(lz->target, IMAGE_LOAD)) refuse_image(lz, form, "needs image hardware, and there is none");
@@ -106,9 +111,7 @@ static ImageAccess describe_image(Legalizer *lz, const Inst *inst, ImageForm for
     choose_address_widths(lz, &access, inst, form, at);
     access.place.resource = legal_arg(lz, inst, at.resource);
     if (at.sampler < at.failure) access.sampler = legal_arg(lz, inst, at.sampler);
-    // Only samples have the bit on chips whose cache bits took its place.
-    if (access.sampler ? inst->args[at.unnormalized]->imm : !target_has(lz->target, FEATURE_CACHE_SCOPES))
-        access.place.modifiers |= MOD_UNORM;
+    if (access.sampler ? inst->args[at.unnormalized]->imm : has_sampling_bits(lz, &access)) access.place.modifiers |= MOD_UNORM;
     apply_aux(lz, &access.place, inst->args[at.aux]);
 
     for (unsigned i = at.offset; i < at.gradients; i++) add_run(lz, &access, inst, i, i + 1);
@@ -145,14 +148,13 @@ static Value store_image(Legalizer *lz, const Inst *inst, ImageAccess access, Im
 static Value load_image(Legalizer *lz, const Inst *inst, ImageAccess access, ImageForm form, unsigned mask,
                         unsigned failure) {
     Type data = image_data_type(lz->types, inst->type);
+    if (!has_sampling_bits(lz, &access)) failure &= ~(unsigned)FAILURE_LWE;
     bool has_status = failure != 0, takes_four = isa_image_gives_four_texels(lz->target, access.opcode);
     if (failure > (FAILURE_TFE | FAILURE_LWE) || (has_status && target_has(lz->target, FEATURE_AGPRS)))
         refuse_image(lz, form, "cannot report this texture failure");
     if (takes_four && count_ones(mask) != 1) refuse_image(lz, form, "needs a mask of one channel");
-    Value result = {inst->type, constant_pieces(lz, &(Inst){.op = OP_UNDEF, .type = inst->type})};
+    Value result = {inst->type, constant_pieces(lz, &(Inst){.op = OP_ZERO, .type = inst->type})};
     if (!mask && !has_status) return result;
-    if (failure & FAILURE_LWE && !access.sampler && target_has(lz->target, FEATURE_CACHE_SCOPES))
-        failure = FAILURE_TFE;
     if (failure & FAILURE_TFE) access.place.modifiers |= MOD_TFE;
     if (failure & FAILURE_LWE) access.place.modifiers |= MOD_LWE;
     access.control |= (int32_t)MAX(mask, 1);

@@ -72,6 +72,10 @@ static void verify_hardware_inst(const Verifier *verifier, const MInst *inst) {
         require(verifier, operand_equals(srcs[0], srcs[1]) || operand_equals(srcs[0], srcs[2]),
                 "the first source is neither of the others");
     if (!function->is_allocated) return;
+    // A later pass moves its result and accumulator to AGPRs.
+    if (opcode_info[inst->opcode].flags & OPF_MATRIX && target_has(function->target, FEATURE_CDNA1) &&
+        inst->operands[0].value < REG_AGPR0)
+        return;
     IsaInst hardware = mir_to_isa(inst);
     uint32_t words[ISA_MAX_WORDS];
     require(verifier, inst->flags & MI_DUAL || isa_encode(function->target, &hardware, words),

@@ -20,7 +20,8 @@
 //   UMULHI, SMULHI, ABS, CTPOP, BITREVERSE, FSHR, UADD_SAT, USUB_SAT, SADD_SAT, SSUB_SAT   i32
 //   CTLZ, CTTZ       i32; with FLAG_EDGE_POISON any value for zero, else 32
 //   UBFE, SBFE       i32: value, constant offset, constant width; offset + width <= 32, and 0 < width < 32
-//   PERMUTE          i32: high, low, constant selector, as v_perm_b32 (bytes 0-3 are low's, 4-7 high's, 12 is zero)
+//   PERMUTE          i32: high, low, constant selector, as v_perm_b32 (bytes 0-3 are low's, 4-7 high's, 12 is zero,
+//                    13 is 0xff)
 //   ICMP             i32, i64
 //   FCMP, FADD, FSUB, FMUL, FMA, FNEG, FABS, CANONICALIZE    f16, f32, f64; all but FCMP on <2 x half> too
 //   MINNUM, MAXNUM   the same types, as the bare instruction: the legalizer quiets signalling NaNs first

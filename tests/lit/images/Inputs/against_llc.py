@@ -100,6 +100,7 @@ def image_call(operation, dim, variant, chip):
     if is_sampled:
         args += ["<4 x i32> %sampler", f"i1 {int(dim == '2d')}"]
     failure = 1 + len(dim) % 3 if "tfe" in variant else 0
+    failure |= bool(failure and chip.startswith("gfx12") and not is_sampled)  # there a load has no LWE
     return result, [*args, f"i32 {failure}", f"i32 {2 if dim == '3d' else 0}"]
 
 
@@ -152,7 +153,7 @@ def marks(dword):
 
 
 def describe(line, values):
-    mnemonic, operands, modifiers = re.fullmatch(r"(\w+) (.*s\[\d+:\d+\]) ?(.*)", line).groups()
+    mnemonic, operands, modifiers = re.fullmatch(r"(\w+) +(.*s\[\d+:\d+\]) ?(.*)", line).groups()
     data, addresses = re.fullmatch(r"(\S+), (.*?),? s\[.*", operands).groups()
     reads_data = re.match("image_(store|atomic)", mnemonic) or re.search("tfe|lwe", modifiers)
     data = [marks(values.get(name, -1)) if reads_data else None for name in registers(data)]
@@ -180,7 +181,10 @@ def trace(assembly):
 
 
 def check(chip, takes_all):
-    groups = [list(image_kernels(operation, chip, takes_all)) for operation in OPERATIONS] + list(ray_kernels())
+    # The float minimum and maximum have two names. wavec takes both, and llc the one for the chip.
+    other_name = r"\.fm(in|ax)" if chip.startswith("gfx12") else r"m(in|ax)\.flt"
+    operations = [operation for operation in OPERATIONS if not re.search(other_name, operation)]
+    groups = [list(image_kernels(operation, chip, takes_all)) for operation in operations] + list(ray_kernels())
     kernels, refused = [], []
     for group in groups:
         probe = compile_("wavec", chip, group[:1])
