@@ -23,6 +23,7 @@ STATEMENT = re.compile(
     r"\s*; <MCInst #\d+ (?P<opcode>\w+)(?P<operands>(?:\n[ \t]*; +<MCOperand.*)*)",
     re.M,
 )
+EVEN_TUPLE_CHIPS = ("gfx90a", "gfx94", "gfx95", "gfx9-4")
 SOME_LITERAL = "4660"  # stands for a symbol's address
 TABLE_LOCK = Lock()
 
@@ -93,7 +94,6 @@ def mir_operand(kind: str, value: str) -> str:
 
 
 def pair_from(vgpr: str) -> str:
-    """The least that an indexed vector can be."""
     return f"{vgpr}_vgpr{int(vgpr.removeprefix('$vgpr')) + 1}"
 
 
@@ -101,14 +101,14 @@ def unlisted_operands(opcode: str, text: str, operands: list[str], position: int
     """What LLVM's own code would add to the opcode's list, which has `position` entries."""
     if "UNUSED_PRESERVE" in text and not opcode.startswith("V_MAC"):
         return [f"implicit {operands[0]}(tied-def 0)"]
-    if opcode.startswith("V_MOVRELS_B32"):
+    if opcode.startswith("V_MOVRELS_B32"):  # a pair is the least that the indexed vector can be
         return [f"implicit {pair_from(operands[1])}"]
     if opcode.startswith("V_MOVRELD_B32"):
         return [f"implicit-def {pair_from(operands[0])}", f"implicit {pair_from(operands[0])}(tied-def {position})"]
     return []
 
 
-def read_instruction(statement: re.Match[str], address: int, is_wave64: bool) -> Instruction:
+def read_instruction(statement: re.Match[str], address: int, mcpu: str, is_wave64: bool) -> Instruction:
     text = statement["text"]
     if statement["opcode"] not in pseudo_rows():
         raise ToolError(f"no pseudo opcode for {statement['opcode']}")
@@ -122,6 +122,8 @@ def read_instruction(statement: re.Match[str], address: int, is_wave64: bool) ->
         operands[-1] = str(struct.unpack_from("<h", encoding)[0])
     elif is_wave64 and def_count == "2" and operands[1] == "$sgpr_null":
         operands[1] += "64"
+    elif opcode.startswith("DS_GWS") and operands[0].startswith("$vgpr") and mcpu.startswith(EVEN_TUPLE_CHIPS):
+        operands[0] = pair_from(operands[0])  # which is how LLVM asks for an even register
     implicit = implicit_list.split(",") if implicit_list else []
     implicit += unlisted_operands(opcode, text, operands, len(operands) + len(implicit))
     defs, uses = operands[: int(def_count)], operands[int(def_count) :]
@@ -170,7 +172,9 @@ def read_listing(assembly: str) -> Listing:
     names = set(re.findall(r"^\s*\.type\s+(.*),@function", assembly, re.M))
     functions: list[Function] = []
     address = 0
-    for statement in STATEMENT.finditer(run(["llvm-mc-22", *flags], assembly)):
+    # The assembler leaves the status dword of `lwe` out of the result, and the verifier counts it in.
+    without_lwe = re.sub(r"(?m)^(\s*image_.*) lwe\b", r"\1", assembly)
+    for statement in STATEMENT.finditer(run(["llvm-mc-22", *flags], without_lwe)):
         if statement["label"] in names:
             functions.append(Function(statement["label"], statement["label"] in kernels))
         if not functions:
@@ -178,7 +182,7 @@ def read_listing(assembly: str) -> Listing:
         if statement["label"]:
             functions[-1].labels[statement["label"]] = address
         else:
-            functions[-1].code.append(read_instruction(statement, address, is_wave64))
+            functions[-1].code.append(read_instruction(statement, address, mcpu, is_wave64))
             address = functions[-1].code[-1].end
     for function in functions:
         resolve_branches(function)
