@@ -197,14 +197,16 @@ static Operand move_bytes(Selector *selector, Bank bank, const Inst *source, int
 }
 
 static Operand permute_by_shifts(Selector *selector, const Inst *inst) {
-    enum { LONGEST_MOVE = 3, SOURCE_BYTES = 8 };
+    enum { LONGEST_MOVE = 3, SOURCE_BYTES = 8, ZERO_BYTE = 12 };
     uint32_t masks[2][2 * LONGEST_MOVE + 1] = {{0}}; // by source and distance
+    uint32_t ones = 0;
     for (unsigned byte = 0; byte < 4; byte++) {
         unsigned pick = inst->args[2]->imm >> (8 * byte) & 0xff;
         if (pick < SOURCE_BYTES) masks[pick < 4][LONGEST_MOVE + byte - pick % 4] |= 0xffU << (8 * byte);
+        if (pick > ZERO_BYTE) ones |= 0xffU << (8 * byte);
     }
     Bank bank = bank_of(selector, inst);
-    Operand result = operand_imm(0);
+    Operand result = operand_imm(ones);
     for (unsigned source = 0; source < 2; source++) {
         for (int distance = -LONGEST_MOVE; distance <= LONGEST_MOVE; distance++) {
             uint32_t mask = masks[source][LONGEST_MOVE + distance];

@@ -19,21 +19,32 @@ typedef struct Allocation {
     bool has_assigned_agprs;
 } Allocation;
 
+static void remove_registers(RegisterFile *file, unsigned first, unsigned count) {
+    while (count--) bitset_remove(file->usable, first++);
+}
+
+// What calls keep is left empty in a kernel that makes none.
 static RegisterFile register_file(const MFunction *function, Bank bank) {
     RegisterFile file = {0};
-    bool has_stack = !function->source->is_kernel || function->has_frame_pointer;
-    for (unsigned reg = 0, limit = register_limit(function, bank); reg < limit; reg++) {
-        bool is_ticket = function->uses_tickets && REG_VGPR0 + reg == REG_TICKET;
-        if (bank == BANK_VGPR && (is_ticket || is_kept_for_prologue(function, reg))) continue;
-        if (bank == BANK_SGPR && reg < RESOURCE_SGPRS && target_has(function->target, FEATURE_BUFFER_SCRATCH))
-            continue;
-        unsigned pair = bank == BANK_SGPR ? reg & ~1U : 0;
-        if (pair == REG_RESERVED_PAIR || (has_stack && pair == REG_STACK_POINTER)) continue;
-        bitset_add(file.usable, reg);
-        file.count++;
-        if (!mir_is_callee_saved(bank_start(bank) + reg)) continue;
-        bitset_add(file.kept_by_calls, reg);
-        file.kept_count++;
+    unsigned limit = register_limit(function, bank);
+    for (unsigned word = 0; word * 64 < limit; word++) file.usable[word] = low_mask(limit - word * 64);
+    if (bank == BANK_SGPR) {
+        remove_registers(&file, REG_RESERVED_PAIR, 2);
+        if (!function->source->is_kernel || function->has_frame_pointer)
+            remove_registers(&file, REG_STACK_POINTER, 2);
+        if (target_has(function->target, FEATURE_BUFFER_SCRATCH)) remove_registers(&file, 0, RESOURCE_SGPRS);
+    }
+    if (bank == BANK_VGPR && function->uses_tickets) remove_registers(&file, REG_TICKET - REG_VGPR0, 1);
+    for (unsigned word = 0; word < COUNT_OF(file.usable); word++) file.count += count_ones(file.usable[word]);
+    if (function->source->is_kernel && !function->has_calls) return file;
+    FOR_BITS (reg, file.usable, limit) {
+        if (bank == BANK_VGPR && is_kept_for_prologue(function, reg)) {
+            remove_registers(&file, reg, 1);
+            file.count--;
+        } else if (mir_is_callee_saved(bank_start(bank) + reg)) {
+            bitset_add(file.kept_by_calls, reg);
+            file.kept_count++;
+        }
     }
     return file;
 }

@@ -51,7 +51,6 @@ static void add_hint(Assigner *assigner, Operand value, Operand liked) {
 }
 
 static void note_hints(Assigner *assigner, const MInst *inst) {
-    if (!inst->def_count || !is_in_bank(assigner, inst->operands[0])) return;
     if (inst->opcode == P_COPY) {
         add_hint(assigner, inst->operands[0], inst->operands[1]);
         add_hint(assigner, inst->operands[1], inst->operands[0]);
@@ -61,18 +60,14 @@ static void note_hints(Assigner *assigner, const MInst *inst) {
 }
 
 static void note_clobbers(Assigner *assigner, const MInst *inst, uint32_t point) {
-    RegisterSet clobbered = {{0}};
-    for (unsigned i = 0; i < COUNT_OF(clobbered.words); i++) {
-        bool is_register_word = assigner->bank != BANK_SGPR || i < 2;
-        if (inst->opcode == P_CALL) {
-            clobbered.words[i] = ~assigner->file->kept_by_calls[i];
-        } else if (is_register_word) {
-            clobbered.words[i] = inst->assembly->operands->clobbers[bank_start(assigner->bank) / 64 + i];
-        }
-    }
-    occupancy_take_all(&assigner->occupancy, point, &clobbered);
     // Assembly may write what it clobbers before it has read its inputs.
-    if (inst->opcode == P_ASM) occupancy_take_all(&assigner->occupancy, point - 1, &clobbered);
+    uint32_t start = point - (inst->opcode == P_ASM);
+    for (unsigned word = 0; word < (assigner->bank == BANK_SGPR ? 2 : REGISTER_WORDS); word++) {
+        uint64_t clobbered = inst->opcode == P_CALL
+                                 ? ~assigner->file->kept_by_calls[word]
+                                 : inst->assembly->operands->clobbers[bank_start(assigner->bank) / 64 + word];
+        if (clobbered) occupancy_take(&assigner->occupancy, start, point + 1, word, clobbered);
+    }
 }
 
 static void note_named_register(Assigner *assigner, const MInst *inst, const Operand *operand, uint32_t point) {
@@ -84,7 +79,7 @@ static void note_named_register(Assigner *assigner, const MInst *inst, const Ope
             continue;
         if (is_def) assigner->written_at[reg] = point;
         uint32_t end = point + (is_def || mir_clobbers_early(assigner->function, inst));
-        occupancy_take(&assigner->occupancy, assigner->written_at[reg], end, reg);
+        occupancy_take(&assigner->occupancy, assigner->written_at[reg], end, reg / 64, UINT64_C(1) << reg % 64);
     }
 }
 
@@ -96,17 +91,18 @@ static void enqueue(Assigner *assigner, Value tuple) {
 }
 
 static void note_inst(Assigner *assigner, const MInst *inst, uint32_t point) {
-    note_hints(assigner, inst);
     bool is_wide_shift =
         inst->opcode == V_LSHLREV_B64 || inst->opcode == V_LSHRREV_B64 || inst->opcode == V_ASHRREV_I64;
     if (is_wide_shift && inst->operands[1].kind == OPD_VALUE && assigner->bank == BANK_VGPR)
         assigner->avoids_eighth[inst->operands[1].value] =
             target_has(assigner->function->target, ERRATUM_SHIFT_AMOUNT_REGISTER);
     if (inst->opcode == P_CALL || inst->opcode == P_ASM) note_clobbers(assigner, inst, point);
-    FOR_SRCS (src, inst)
+    const Operand *srcs = inst->operands + inst->def_count, *end = srcs + inst->src_count;
+    for (const Operand *src = srcs; src < end; src++)
         if (src->kind == OPD_REG && is_in_bank(assigner, *src)) note_named_register(assigner, inst, src, point);
-    FOR_DEFS (def, inst) {
+    for (const Operand *def = inst->operands; def < srcs; def++) {
         if (!is_in_bank(assigner, *def)) continue;
+        if (def == inst->operands) note_hints(assigner, inst);
         if (def->kind == OPD_REG) {
             note_named_register(assigner, inst, def, point);
         } else {
@@ -149,16 +145,6 @@ static Segment *range_of(const Assigner *assigner, Value value, Segment *storage
     return storage;
 }
 
-// Shifts in ones, since no tuple may run past the end of the bank.
-static void add_shifted(RegisterSet *set, const RegisterSet *added, unsigned shift) {
-    for (unsigned i = 0; i < COUNT_OF(set->words); i++) {
-        unsigned from = i + shift / 64, bits = shift % 64;
-        uint64_t low = from < COUNT_OF(set->words) ? added->words[from] : UINT64_MAX;
-        uint64_t high = from + 1 < COUNT_OF(set->words) ? added->words[from + 1] : UINT64_MAX;
-        set->words[i] |= bits ? low >> bits | high << (64 - bits) : low;
-    }
-}
-
 static bool wants_vcc(const Assigner *assigner, Value tuple) {
     ValueInfo info = assigner->function->values.items[tuple];
     if (!(info.flags & VALUE_MASK) || info.tuple_size != target_mask_dwords(assigner->function->target))
@@ -167,61 +153,111 @@ static bool wants_vcc(const Assigner *assigner, Value tuple) {
     return range && range->end - range->start <= SHORT_MASK_POINTS && !range->next;
 }
 
-// The registers at which the tuple cannot start.
-static RegisterSet find_blocked(const Assigner *assigner, Value tuple) {
+static bool is_same_range(const Segment *a, const Segment *b) {
+    for (; a && b; a = a->next, b = b->next)
+        if (a->start != b->start || a->end != b->end) return false;
+    return !a && !b;
+}
+
+// A tuple that is looking for registers.
+typedef struct Request {
+    Value tuple;
+    unsigned size;
+    bool may_take_vcc;
+    unsigned known;                   // a bit for each word of `blocked` that has been worked out
+    uint64_t blocked[REGISTER_WORDS]; // the registers at which it cannot start
+} Request;
+
+// One past the last dword from `first` on that has the same needs, as those that one instruction writes often do.
+static unsigned end_of_alike(const Assigner *assigner, const Request *request, unsigned first) {
+    Segment *const *ranges = assigner->ranges->of + request->tuple;
+    const ValueInfo *infos = assigner->function->values.items + request->tuple;
+    const bool *avoids_eighth = assigner->avoids_eighth + request->tuple;
+    unsigned end = first + 1;
+    while (end < request->size && end % 64 && infos[end].flags == infos[first].flags &&
+           avoids_eighth[end] == avoids_eighth[first] && is_same_range(ranges[first], ranges[end]))
+        end++;
+    return end;
+}
+
+// All ones beyond the bank, since no tuple may run past its end.
+static uint64_t find_taken(const Assigner *assigner, const Request *request, unsigned dword, unsigned word) {
+    if (word >= REGISTER_WORDS) return UINT64_MAX;
+    uint64_t taken = ~assigner->file->usable[word];
+    if (request->may_take_vcc && word == REG_VCC / 64) taken &= ~(low_mask(request->size) << (REG_VCC % 64));
+    if (assigner->avoids_eighth[request->tuple + dword]) taken |= 0x8080808080808080;
+    Segment storage;
+    for (const Segment *segment = range_of(assigner, request->tuple + dword, &storage);
+         segment && taken != UINT64_MAX; segment = segment->next)
+        taken = occupancy_collect(&assigner->occupancy, segment->start, segment->end, word, taken);
+    return taken;
+}
+
+static uint64_t find_blocked(const Assigner *assigner, const Request *request, unsigned word) {
     static const uint64_t misaligned[] = {0, 0, 0xaaaaaaaaaaaaaaaa, 0, 0xeeeeeeeeeeeeeeee};
-    unsigned size = assigner->function->values.items[tuple].tuple_size;
-    RegisterSet blocked, unusable;
-    for (unsigned i = 0; i < COUNT_OF(blocked.words); i++) {
-        blocked.words[i] = misaligned[mir_alignment(assigner->function->target, assigner->bank, size)];
-        unusable.words[i] = ~assigner->file->usable[i];
-    }
-    if (wants_vcc(assigner, tuple)) unusable.words[REG_VCC / 64] &= ~(low_mask(size) << (REG_VCC % 64));
-    for (unsigned i = 0; i < size; i++) {
-        RegisterSet taken = unusable;
-        for (unsigned word = 0; assigner->avoids_eighth[tuple + i] && word < COUNT_OF(taken.words); word++)
-            taken.words[word] |= 0x8080808080808080;
-        Segment storage;
-        FOR_SEGMENTS (segment, range_of(assigner, tuple + i, &storage))
-            occupancy_collect(&assigner->occupancy, segment->start, segment->end, &taken);
-        add_shifted(&blocked, &taken, i);
+    if (request->size == 1) return find_taken(assigner, request, 0, word);
+    uint64_t blocked = misaligned[mir_alignment(assigner->function->target, assigner->bank, request->size)];
+    for (unsigned first = 0, end; first < request->size && blocked != UINT64_MAX; first = end) {
+        end = end_of_alike(assigner, request, first);
+        uint64_t low = find_taken(assigner, request, first, word + first / 64);
+        for (unsigned i = first; i < end; i++) blocked |= low >> i % 64;
+        // A start near the top of the word reaches into the next.
+        if (!(~blocked & ~(UINT64_MAX >> (end - 1) % 64))) continue;
+        uint64_t high = find_taken(assigner, request, first, word + first / 64 + 1);
+        for (unsigned i = first; i < end; i++) blocked |= i % 64 ? high << (64 - i % 64) : 0;
     }
     return blocked;
 }
 
-static unsigned lowest_free(const RegisterSet *blocked) {
-    for (unsigned i = 0; i < COUNT_OF(blocked->words); i++)
-        if (~blocked->words[i]) return i * 64 + trailing_zeros(~blocked->words[i]);
+static uint64_t blocked_word(const Assigner *assigner, Request *request, unsigned word) {
+    if (!(request->known >> word & 1)) request->blocked[word] = find_blocked(assigner, request, word);
+    request->known |= 1U << word;
+    return request->blocked[word];
+}
+
+static bool can_start_at(const Assigner *assigner, Request *request, unsigned reg) {
+    return reg < BANK_SIZE && !(blocked_word(assigner, request, reg / 64) >> reg % 64 & 1);
+}
+
+// `avoided` may be NULL.
+static unsigned lowest_free(const Assigner *assigner, Request *request, const uint64_t *avoided) {
+    for (unsigned word = 0; word < REGISTER_WORDS; word++) {
+        uint64_t free = ~(blocked_word(assigner, request, word) | (avoided ? avoided[word] : 0));
+        if (free) return word * 64 + trailing_zeros(free);
+    }
     return BANK_SIZE;
 }
 
-static unsigned choose_register(const Assigner *assigner, Value tuple, const RegisterSet *blocked) {
-    const MFunction *function = assigner->function;
-    for (unsigned i = 0; i < function->values.items[tuple].tuple_size; i++) {
-        Operand hint = assigner->hints[tuple + i];
+static unsigned choose_register(const Assigner *assigner, Request *request) {
+    for (unsigned i = 0; i < request->size; i++) {
+        Operand hint = assigner->hints[request->tuple + i];
         if (hint.kind == OPD_NONE) continue;
         unsigned reg =
             (hint.kind == OPD_REG ? hint.value : assigner->registers[hint.value]) - i - bank_start(assigner->bank);
-        if (reg < BANK_SIZE && !bitset_has(blocked->words, reg)) return reg;
+        if (can_start_at(assigner, request, reg)) return reg;
     }
-    if (assigner->bank == BANK_SGPR && !bitset_has(blocked->words, REG_VCC)) return REG_VCC;
-    if (function->source->is_kernel) return lowest_free(blocked);
+    if (request->may_take_vcc && assigner->bank == BANK_SGPR && can_start_at(assigner, request, REG_VCC))
+        return REG_VCC;
     // A callable function pays to save the registers that calls keep.
-    RegisterSet costly = *blocked;
-    for (unsigned i = 0; i < COUNT_OF(costly.words); i++) costly.words[i] |= assigner->file->kept_by_calls[i];
-    unsigned reg = lowest_free(&costly);
-    return reg < BANK_SIZE ? reg : lowest_free(blocked);
+    unsigned reg = assigner->function->source->is_kernel
+                       ? BANK_SIZE
+                       : lowest_free(assigner, request, assigner->file->kept_by_calls);
+    return reg < BANK_SIZE ? reg : lowest_free(assigner, request, NULL);
 }
 
 static void assign_tuple(Assigner *assigner, Value tuple) {
-    RegisterSet blocked = find_blocked(assigner, tuple);
-    unsigned reg = choose_register(assigner, tuple, &blocked);
+    Request request = {tuple, assigner->function->values.items[tuple].tuple_size, wants_vcc(assigner, tuple)};
+    unsigned reg = choose_register(assigner, &request);
     if (reg == BANK_SIZE) return;
-    for (unsigned i = 0; i < assigner->function->values.items[tuple].tuple_size; i++) {
+    for (unsigned i = 0; i < request.size; i++)
         assigner->registers[tuple + i] = (Reg)(bank_start(assigner->bank) + reg + i);
+    for (unsigned first = 0, end; first < request.size; first = end) {
+        unsigned word = (reg + first) / 64, bit = (reg + first) % 64;
+        end = end_of_alike(assigner, &request, first);
+        end = MIN(end, first + 64 - bit);
         Segment storage;
-        FOR_SEGMENTS (segment, range_of(assigner, tuple + i, &storage))
-            occupancy_take(&assigner->occupancy, segment->start, segment->end, reg + i);
+        FOR_SEGMENTS (segment, range_of(assigner, tuple + first, &storage))
+            occupancy_take(&assigner->occupancy, segment->start, segment->end, word, low_mask(end - first) << bit);
     }
 }
 
@@ -327,12 +363,12 @@ static unsigned choose_goal(const Assigner *assigner, unsigned used, unsigned pr
 
 static bool assign_in_attempts(Assigner *assigner) {
     const MFunction *function = assigner->function;
-    uint32_t points = assigner->ranges->block_starts[function->blocks.count] + 1;
     unsigned pressure = peak_pressure(assigner), best_used = BANK_SIZE + 1;
     if (pressure > assigner->file->count + 2 && assigner->bank != BANK_AGPR) return false;
     Reg *best = NULL;
     size_t bytes = function->values.count * sizeof(Reg);
     for (unsigned attempts = 1;; attempts++) {
+        note_code(assigner);
         unsigned used = attempt_assignment(assigner);
         unsigned goal = choose_goal(assigner, MIN(used, best_used), pressure);
         bool is_stuck = used == best_used && used <= BANK_SIZE;
@@ -345,8 +381,7 @@ static bool assign_in_attempts(Assigner *assigner) {
             best_used = used;
         }
         urge_tuples_beyond(assigner, goal, attempts == 1);
-        occupancy_clear(&assigner->occupancy, points);
-        note_code(assigner);
+        occupancy_clear(&assigner->occupancy);
     }
 }
 
@@ -367,7 +402,6 @@ bool assign_registers(const MFunction *function, const Ranges *ranges, Bank bank
                          .avoids_eighth = NEW_ARRAY(scratch, bool, count),
                          .urgency = NEW_ARRAY(scratch, uint8_t, count),
                          .loops = find_loops(function, ranges->block_starts)};
-    note_code(&assigner);
     bool fits = assign_in_attempts(&assigner);
     arena_rewind(scratch, mark);
     return fits;

@@ -1,70 +1,72 @@
 // Which registers of one bank are taken at each point. Ranges are marked and asked about in runs of points, with a
-// summary for each whole chunk of them.
+// summary for each whole chunk of them. Each word of 64 registers is kept apart, since one usually gives the
+// answer.
 #pragma once
 
 #include "support/arena.h"
 
-typedef struct RegisterSet {
-    uint64_t words[4];
-} RegisterSet;
+enum { REGISTER_WORDS = 4, CHUNK_POINTS = 16 };
 
-enum { CHUNK_POINTS = 16 };
+typedef struct ChunkSummary {
+    uint64_t throughout, somewhere;
+} ChunkSummary;
 
 typedef struct Occupancy {
-    RegisterSet *points;
-    RegisterSet *throughout, *somewhere; // by chunk
+    Arena *arena;
+    uint32_t chunk_count;
+    uint64_t *points[REGISTER_WORDS]; // NULL until a register of the word is taken
+    ChunkSummary *chunks[REGISTER_WORDS];
 } Occupancy;
 
 static inline Occupancy occupancy_new(Arena *arena, uint32_t points) {
-    uint32_t chunks = points / CHUNK_POINTS + 1;
-    return (Occupancy){NEW_ARRAY(arena, RegisterSet, points), NEW_ARRAY(arena, RegisterSet, chunks),
-                       NEW_ARRAY(arena, RegisterSet, chunks)};
+    return (Occupancy){arena, points / CHUNK_POINTS + 1};
 }
 
-static inline void occupancy_clear(Occupancy *occupancy, uint32_t points) {
-    size_t chunk_bytes = (points / CHUNK_POINTS + 1) * sizeof(RegisterSet);
-    memset(occupancy->points, 0, points * sizeof(RegisterSet));
-    memset(occupancy->throughout, 0, chunk_bytes);
-    memset(occupancy->somewhere, 0, chunk_bytes);
-}
-
-static inline void register_set_add_all(RegisterSet *set, const RegisterSet *added) {
-    for (unsigned i = 0; i < COUNT_OF(set->words); i++) set->words[i] |= added->words[i];
-}
-
-static inline void occupancy_take(Occupancy *occupancy, uint32_t start, uint32_t end, unsigned reg) {
-    unsigned word = reg / 64;
-    uint64_t bit = UINT64_C(1) << (reg % 64);
-    while (start < end) {
-        uint32_t chunk = start / CHUNK_POINTS, stop = MIN(end, (chunk + 1) * CHUNK_POINTS);
-        occupancy->somewhere[chunk].words[word] |= bit;
-        if (stop - start == CHUNK_POINTS) {
-            occupancy->throughout[chunk].words[word] |= bit;
-        } else {
-            for (uint32_t point = start; point < stop; point++) occupancy->points[point].words[word] |= bit;
-        }
-        start = stop;
+static inline void occupancy_clear(Occupancy *occupancy) {
+    for (unsigned word = 0; word < REGISTER_WORDS; word++) {
+        if (!occupancy->points[word]) continue;
+        memset(occupancy->points[word], 0, occupancy->chunk_count * sizeof(uint64_t[CHUNK_POINTS]));
+        memset(occupancy->chunks[word], 0, occupancy->chunk_count * sizeof(ChunkSummary));
     }
 }
 
-static inline void occupancy_take_all(Occupancy *occupancy, uint32_t point, const RegisterSet *set) {
-    register_set_add_all(&occupancy->points[point], set);
-    register_set_add_all(&occupancy->somewhere[point / CHUNK_POINTS], set);
+static inline void occupancy_take(Occupancy *occupancy, uint32_t start, uint32_t end, unsigned word,
+                                  uint64_t bits) {
+    if (UNLIKELY(!occupancy->points[word])) {
+        occupancy->points[word] =
+            NEW_ARRAY(occupancy->arena, uint64_t, (size_t)occupancy->chunk_count *CHUNK_POINTS);
+        occupancy->chunks[word] = NEW_ARRAY(occupancy->arena, ChunkSummary, occupancy->chunk_count);
+    }
+    uint64_t *points = occupancy->points[word];
+    ChunkSummary *chunks = occupancy->chunks[word];
+    for (size_t at = start; at < end;) {
+        if (at % CHUNK_POINTS == 0) {
+            for (; at + CHUNK_POINTS <= end; at += CHUNK_POINTS) {
+                chunks[at / CHUNK_POINTS].throughout |= bits;
+                chunks[at / CHUNK_POINTS].somewhere |= bits;
+            }
+            if (at == end) return;
+        }
+        chunks[at / CHUNK_POINTS].somewhere |= bits;
+        for (size_t stop = MIN(end, (at | (CHUNK_POINTS - 1)) + 1); at < stop; at++) points[at] |= bits;
+    }
 }
 
-// Adds to `taken` the registers that are taken anywhere from `start` up to `end`.
-static inline void occupancy_collect(const Occupancy *occupancy, uint32_t start, uint32_t end, RegisterSet *taken) {
-    RegisterSet found = *taken;
-    while (start < end) {
-        uint32_t chunk = start / CHUNK_POINTS, stop = MIN(end, (chunk + 1) * CHUNK_POINTS);
-        if (stop - start == CHUNK_POINTS) {
-            register_set_add_all(&found, &occupancy->somewhere[chunk]);
-        } else {
-            register_set_add_all(&found, &occupancy->throughout[chunk]);
-            for (uint32_t point = start; point < stop; point++)
-                register_set_add_all(&found, &occupancy->points[point]);
+// Adds to `taken` the registers of the word that are taken anywhere from `start` up to `end`.
+static inline uint64_t occupancy_collect(const Occupancy *occupancy, uint32_t start, uint32_t end, unsigned word,
+                                         uint64_t taken) {
+    const uint64_t *points = occupancy->points[word];
+    const ChunkSummary *chunks = occupancy->chunks[word];
+    if (!points || start >= end) return taken;
+    taken |= points[start] | chunks[start / CHUNK_POINTS].throughout;
+    for (size_t at = start; at < end && taken != UINT64_MAX;) {
+        if (at % CHUNK_POINTS == 0) {
+            for (; at + CHUNK_POINTS <= end && taken != UINT64_MAX; at += CHUNK_POINTS)
+                taken |= chunks[at / CHUNK_POINTS].somewhere;
+            if (at == end) break;
         }
-        start = stop;
+        taken |= chunks[at / CHUNK_POINTS].throughout;
+        for (size_t stop = MIN(end, (at | (CHUNK_POINTS - 1)) + 1); at < stop; at++) taken |= points[at];
     }
-    *taken = found;
+    return taken;
 }

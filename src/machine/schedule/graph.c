@@ -305,6 +305,8 @@ Graph *build_graphs(const MFunction *function, const Liveness *liveness) {
                             .newest_succ = NEW_UNINITIALIZED(function->scratch, uint32_t, longest)};
     for (; builder.block < function->blocks.count; builder.block++) {
         builder.graph = &graphs[builder.block];
+        for (unsigned bank = 0; bank < BANK_COUNT; bank++)
+            builder.graph->at_start.of[bank] = (int32_t)liveness->passing[builder.block].of[bank];
         build_graph(&builder, &function->blocks.items[builder.block].insts, liveness->out[builder.block]);
     }
     return graphs;

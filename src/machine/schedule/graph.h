@@ -58,7 +58,7 @@ typedef struct Graph {
 Graph *build_graphs(const MFunction *function, const Liveness *liveness);
 
 // Tries to take excess[block] VGPRs out of what is live into each block. Returns whether it changed the code.
-bool remake_values(MFunction *function, const Liveness *liveness, const int32_t *excess);
+bool remake_values(MFunction *function, Liveness *liveness, const int32_t *excess);
 
 // Follows pressure as nodes are placed one after another.
 typedef struct Tracker {

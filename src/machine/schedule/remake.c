@@ -143,7 +143,9 @@ static void rewrite_blocks(Remaker *remaker) {
     }
 }
 
-bool remake_values(MFunction *function, const Liveness *liveness, const int32_t *excess) {
+bool remake_values(MFunction *function, Liveness *liveness, const int32_t *excess) {
+    if (liveness->is_crowded) return false;
+    mir_list_passages(function, liveness, NULL);
     Remaker remaker = {.function = function,
                        .origins = NEW_ARRAY(function->scratch, Origin, function->values.count),
                        .value_count = function->values.count};

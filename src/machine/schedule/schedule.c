@@ -43,7 +43,7 @@ typedef struct Schedule {
 static Schedule schedule_for_pressure(MFunction *function) {
     Arena *scratch = function->scratch;
     mir_remove_dead_code(function);
-    Schedule schedule = {.liveness = mir_find_liveness(function),
+    Schedule schedule = {.liveness = mir_find_sparse_liveness(function),
                          .orders = NEW_ARRAY(scratch, uint32_t *, function->blocks.count),
                          .excess = NEW_ARRAY(scratch, int32_t, function->blocks.count)};
     schedule.graphs = build_graphs(function, &schedule.liveness);
