@@ -42,18 +42,32 @@ static bool starts_with_type(const char *suffix, size_t length) {
     return length >= 3 && strchr("ifpv", suffix[1]) && is_digit(suffix[2]);
 }
 
+// A byte for each row that tells most names apart, so that a search touches few of the rows.
+#define DIGEST(name, length) ((uint8_t)((length) * 31 + (name)[(length) - 1] * 7 + (name)[(length) / 2]))
+
+static const uint8_t digests[INTR_COUNT] = {
+#define INTRINSIC(NAME, text, effect_set, types, how) DIGEST(text, sizeof(text) - 1),
+#include "ir/intrinsics.def"
+#undef INTRINSIC
+};
+
+static Intrinsic find_row(const char *name, size_t length) {
+    uint8_t digest = DIGEST(name, length);
+    for (const uint8_t *at = digests; (at = memchr(at, digest, (size_t)(digests + INTR_COUNT - at))); at++) {
+        const IntrinsicInfo *row = &intrinsic_info[at - digests];
+        if (row->name_length == length + PREFIX_LENGTH && memcmp(row->name + PREFIX_LENGTH, name, length) == 0)
+            return (Intrinsic)(at - digests);
+    }
+    return INTR_COUNT;
+}
+
 Intrinsic intrinsic_lookup(const char *name, size_t length) {
     Intrinsic best = INTR_COUNT;
-    size_t best_length = 0;
-    for (unsigned i = 0; i < INTR_COUNT; i++) {
-        size_t row_length = (size_t)intrinsic_info[i].name_length - PREFIX_LENGTH;
-        if (row_length > length || row_length <= best_length) continue;
-        if (row_length < length && name[row_length] != '.') continue;
-        const char *row = intrinsic_info[i].name + PREFIX_LENGTH;
-        if (row[row_length - 1] != name[row_length - 1] || memcmp(row, name, row_length) != 0) continue;
-        best = (Intrinsic)i;
-        best_length = row_length;
-    }
+    size_t best_length = length;
+    for (; best_length; best_length--)
+        if ((best_length == length || name[best_length] == '.') &&
+            (best = find_row(name, best_length)) != INTR_COUNT)
+            break;
     // Any other suffix on a row with fixed types spells a different intrinsic.
     if (best != INTR_COUNT && best_length < length && !is_overloaded(intrinsic_info[best].signature) &&
         !starts_with_type(name + best_length, length - best_length))

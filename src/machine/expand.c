@@ -4,6 +4,7 @@
 #include "machine/expand.h"
 
 #include "machine/allocate.h"
+#include "machine/registers/check.h"
 #include "mir/accesses.h"
 #include "mir/legality.h"
 #include "support/bitset.h"
@@ -176,19 +177,36 @@ static uint16_t count_registers(const uint64_t *mentioned, unsigned first, unsig
     return (uint16_t)(end - first);
 }
 
+static void expand_block(Expansion *expansion, MBlock *block, MInst **stack_bump) {
+    MFunction *function = expansion->function;
+    uint32_t *ends =
+        function->settings->verifies ? NEW_ARRAY(function->scratch, uint32_t, block->insts.count) : NULL;
+    expansion->block = (uint32_t)(block - function->blocks.items);
+    expansion->out = (MInstVec){0};
+    VEC_RESERVE(function->arena, expansion->out, block->insts.count);
+    for (uint32_t i = 0; i < block->insts.count; i++) {
+        expand_inst(expansion, block->insts.items[i], stack_bump);
+        if (ends) ends[i] = expansion->out.count;
+    }
+    if (ends) check_expanded_block(function, &block->insts, &expansion->out, ends);
+    block->insts = expansion->out;
+}
+
+static void add_prologue_and_epilogues(Expansion *expansion) {
+    const MFunction *function = expansion->function;
+    const MBlock *bodies = function->settings->verifies ? copy_blocks_for_check(function) : NULL;
+    uint32_t body_frame_size = function->resources.frame_size;
+    preserve_registers(expansion);
+    if (bodies) check_preserved_registers(function, bodies, body_frame_size);
+}
+
 void expand_pseudos(MFunction *function) {
     Expansion expansion = {.function = function};
     Resources *resources = &function->resources;
     MInst *stack_bump = NULL;
-    VEC_FOR (block, function->blocks) {
-        expansion.block = (uint32_t)(block - function->blocks.items);
-        expansion.out = (MInstVec){0};
-        VEC_RESERVE(function->arena, expansion.out, block->insts.count);
-        VEC_FOR (inst, block->insts) expand_inst(&expansion, *inst, &stack_bump);
-        block->insts = expansion.out;
-    }
+    VEC_FOR (block, function->blocks) expand_block(&expansion, block, &stack_bump);
     if (expansion.cuts.count) split_blocks_at_cuts(&expansion);
-    if (!function->source->is_kernel) preserve_registers(&expansion);
+    if (!function->source->is_kernel) add_prologue_and_epilogues(&expansion);
     resources->frame_size = (uint32_t)align_up(resources->frame_size, stack_bump ? STACK_ALIGN : 4);
     if (stack_bump)
         mir_srcs(stack_bump)[stack_bump->src_count - 1].value = resources->frame_size

@@ -181,9 +181,6 @@ Operand select_machine(Selector *selector, const Inst *inst) {
         mir_srcs(glue(made))[3] = vcc;
     }
     emit(selector, made);
-    // The hardware requires this wait directly after a wave sync or an ordered count.
-    if (info->format == FORMAT_DS && modifiers & MOD_GDS && opcode != DS_APPEND && opcode != DS_CONSUME)
-        emit(selector, glue(mir_make_control(selector->out, S_WAITCNT, 0)))->flags |= MI_ORDERED;
     if (inst->type != TYPE_I1 || !(info->flags & OPF_WRITES_SCC)) return result;
     Operand mask = new_mask(selector);
     glue(EMIT(selector, mask_opcode(selector, S_CSELECT_B32), mask, mask_constant(selector, true),
