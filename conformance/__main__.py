@@ -49,8 +49,7 @@ def check_suites(folder: Path, mcpu: str) -> bool:
         for flags in VARIANTS:
             variants = [replace(module, wavec_flags=flags) for module in modules[::VARIANT_EVERY]]
             passed.append(score(" ".join((suite, *flags)), check_run, variants))
-    # wavec has no image instructions.
-    modules = [module for module in find_modules([folder / "apps" / mcpu]) if "-images-" not in module.path.name]
+    modules = find_modules([folder / "apps" / mcpu])
     passed.append(score("applications", check_compile, modules))
     passed.append(score("errata of the applications", check_errata, modules))
     return all(passed)

@@ -12,7 +12,7 @@ from .commands import run
 
 BIN = Path(os.environ.get("WAVEC_BIN", "build/bin")).resolve()
 SIMULATOR = BIN / "wavec-sim"
-CHIPS = ("gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1201")
+CHIPS = ("gfx700", "gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1201")
 TRIPLE = "-mtriple=amdgcn-amd-amdhsa"
 # What each producer asks of its code generator, beyond the IR.
 SUITE_FLAGS = {"triton": ["-fp-contract=fast"], "tinygrad": ["-mattr=+cumode"]}

@@ -31,14 +31,19 @@ def check_launches(module: Module, code: Path, work: Path, runner: Sequence[str 
 
 
 def check_compile(module: Module, work: Path) -> None:
-    run(wavec_command(module, "obj", work / "k.o"))
-    listing = run(["llvm-objdump-22", "-d", f"--mcpu={module.mcpu}", work / "k.o"])
+    if module.mcpu.startswith("gfx7"):  # which LLVM cannot disassemble
+        check_assembly(module, work)
+    else:
+        run(wavec_command(module, "obj", work / "k.o"))
+        if re.search(
+            r"^\t(\.long|<unknown>)", run(["llvm-objdump-22", "-d", f"--mcpu={module.mcpu}", work / "k.o"]), re.M
+        ):
+            raise ToolError("llvm-objdump meets an unknown instruction")
+    defined = set(re.findall(r"(?m)^\w+ [TtW] (.*)", run(["llvm-nm-22", work / "k.o"])))
     text = module.path.read_text(errors="replace")
     exported = re.findall(r"^define (?!internal|private|linkonce|available_externally)[^@\n]*@([\w.$]+)\(", text, re.M)
-    if missing := [name for name in exported if not name.isdigit() and f"<{name}>:" not in listing]:
+    if missing := [name for name in exported if not name.isdigit() and name not in defined]:
         raise ToolError(f"no code for {missing[0]}")
-    if re.search(r"^\t(\.long|<unknown>)", listing, re.M):
-        raise ToolError("llvm-objdump meets an unknown instruction")
 
 
 def text_section(path: Path) -> bytes:

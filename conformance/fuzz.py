@@ -24,8 +24,15 @@ from .commands import ToolError, run, run_binary, say
 ROOT = Path(__file__).resolve().parent.parent
 SANITIZERS = "address,undefined"
 LONGEST_SEED = 8000
-CONSTRAINTS = ["=v,v,s,i", "=&v,0,v,n", "=s,s,s,I,~{scc},~{vcc}", "={v[4:5]},{v2},{s7},B,~{v[8:9]},~{memory}", "=a,a,r,i"]
+CONSTRAINTS = [
+    "=v,v,s,i",
+    "=&v,0,v,n",
+    "=s,s,s,I,~{scc},~{vcc}",
+    "={v[4:5]},{v2},{s7},B,~{v[8:9]},~{memory}",
+    "=a,a,r,i",
+]
 TEMPLATES = ["v_add_f32 $0, $1, ${2}", "s_add_u32 $0, ${1:c}, ${3:n} ${:comment} $$", "1: s_cbranch_scc1 1b\nL${:uid}:"]
+TEMPLATES += ["image_sample v[0:3], [v4, v9], s[8:15], s[16:19] dmask:0xf dim:SQ_RSRC_IMG_2D a16 tfe d16"]
 BUFFER = {"type": "f32", "count": 16}
 IMAGE = BUFFER | {"image": {"shape": "2d", "size": [2, 2], "order": "rgba", "normalized": False, "levels": 1}}
 SAMPLER = {"type": "sampler", "normalized": True, "address": "repeat", "filter": "linear"}

@@ -40,9 +40,9 @@ def scalar_bytes(spec: dict[str, Any]) -> bytes:
 
 
 def needs_opencl(launch: dict[str, Any]) -> bool:
-    """HIP has no __local arguments and no global offset."""
-    has_local = any(spec["type"] == "local" for spec in launch["args"])
-    return has_local or any(launch.get("global_offset", ()))
+    """HIP has no __local arguments, images, samplers or global offset."""
+    has_special_argument = any(spec["type"] in ("local", "sampler") or "image" in spec for spec in launch["args"])
+    return has_special_argument or any(launch.get("global_offset", ()))
 
 
 class Runtime:

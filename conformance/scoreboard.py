@@ -3,6 +3,7 @@
   run       every launch gives its expected values on the simulator
   compile   every module gives an object that holds its functions and disassembles
   assemble  llvm-mc assembles wavec's text to wavec's bytes
+  judge     LLVM's verifier, wait pass and hazard passes find nothing to add
   errata    the code keeps the rules for clauses and the chips' errata
   unwaited  the simulator reports a fault in LLVM's code once its waits are cut
   quality   wavec's code over LLVM's: executed instructions, waves, scratch, size
@@ -24,6 +25,7 @@ from statistics import geometric_mean
 from .cases import Module, find_modules
 from .checks import check_assembly, check_compile, check_errata, check_missing_waits, check_run
 from .commands import ToolError, in_parallel, say
+from .judge import check_judge
 from .quality import measure_quality
 
 Figures = dict[str, float]
@@ -32,6 +34,7 @@ MODES: dict[str, Check] = {
     "run": check_run,
     "compile": check_compile,
     "assemble": check_assembly,
+    "judge": check_judge,
     "errata": check_errata,
     "unwaited": check_missing_waits,
     "quality": measure_quality,
