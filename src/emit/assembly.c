@@ -103,9 +103,11 @@ static void print_code(Printer *printer, const ObjectSymbol *function) {
         size = decode(printer, function, word, insts);
         bitset_add(is_target, branch_target(insts, word, count));
     }
-    uint32_t row = 0;
+    uint32_t row = 0, images = 0;
     for (uint32_t word = 0, size; word < count; word += size) {
         size = decode(printer, function, word, insts);
+        if (opcode_info[insts[0].opcode].format == FORMAT_MIMG)
+            insts[0].control = (int32_t)function->code->image_controls.items[images++];
         if (bitset_has(is_target, word)) text_printf(printer->out, "%s:\n", label(printer, function, word));
         if (row < function->code->lines.count && function->code->lines.items[row].word <= word) {
             SourcePosition at = function->code->lines.items[row++].position;

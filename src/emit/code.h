@@ -21,7 +21,8 @@ struct FunctionCode {
     uint32_t word_count;
     VEC(SymbolUse) uses;
     VEC(const Symbol *) callees;
-    VEC(LineRow) lines; // by ascending word, from zero; or none
+    VEC(LineRow) lines;    // by ascending word, from zero; or none
+    U32Vec image_controls; // of each image instruction in order, since not every encoding holds the dimension
     bool has_indirect_call;
     Resources resources;
 };

@@ -143,6 +143,8 @@ static void put_body(Encoder *encoder, const MBlock *block) {
             count = isa_encode(target, &first, room_for_inst(encoder));
         }
         if (!count) fail_to_encode(encoder, inst);
+        if (UNLIKELY(opcode_info[inst->opcode].format == FORMAT_MIMG))
+            VEC_PUSH(encoder->arena, encoder->code->image_controls, (uint32_t)inst->control);
         encoder->words.count += count;
     }
 }
