@@ -80,12 +80,12 @@ print(((x * 2).contiguous() + (x * x).sum().contiguous()).tolist(), worker.worke
 
 
 def test_refusal_falls_back_unless_strict(monkeypatch):
-    assert "gfx700" not in wavec.chips()
+    assert "gfx600" not in wavec.chips()
     with pytest.raises(wavec.CompileError):
-        wavec.tinygrad.WavecCompiler("gfx700").compile(EMPTY_KERNEL)
+        wavec.tinygrad.WavecCompiler("gfx600").compile(EMPTY_KERNEL)
     monkeypatch.setenv("WAVEC_STRICT", "0")
-    with pytest.warns(wavec.FallbackWarning, match="gfx700") as warnings:
-        code = wavec.tinygrad.WavecCompiler("gfx700").compile(EMPTY_KERNEL)
+    with pytest.warns(wavec.FallbackWarning, match="gfx600") as warnings:
+        code = wavec.tinygrad.WavecCompiler("gfx600").compile(EMPTY_KERNEL)
     assert (code[:4], len(warnings)) == (b"\x7fELF", 1)
 
 
