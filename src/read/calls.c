@@ -47,6 +47,13 @@ static void number_argument(Body *body, IntrinsicCall *call, uint32_t index, con
     call->args[index] = ir_const(body->function, TYPE_I32, (uint64_t)number);
 }
 
+// Replaces the metadata that names a relocation constant by its symbol.
+static void name_relocation_constant(Body *body, IntrinsicCall *call) {
+    Name name = call->count == 1 ? string_argument(body, call->args[0]) : NAME("");
+    if (!name.length) reader_fail(body->reader, body->loc, "%s needs a name", intrinsic_name(call->intrinsic));
+    call->args[0] = ir_global(body->function, link_named_symbol(body->unit, name, body->loc));
+}
+
 // Since LLVM 22 the alignment is an attribute of the pointer.
 static void insert_alignment(Body *body, IntrinsicCall *call, uint32_t pointer) {
     if (call->count != 3) return;
@@ -65,6 +72,7 @@ static void upgrade_arguments(Body *body, IntrinsicCall *call) {
     case INTR_READ_REGISTER:
     case INTR_WRITE_REGISTER: number_argument(body, call, 0, registers, COUNT_OF(registers)); break;
     case INTR_FPTRUNC_ROUND: number_argument(body, call, 1, roundings, COUNT_OF(roundings)); break;
+    case INTR_AMDGCN_RELOC_CONSTANT: name_relocation_constant(body, call); break;
     case INTR_MASKED_LOAD:
     case INTR_MASKED_GATHER: insert_alignment(body, call, 0); break;
     case INTR_MASKED_STORE:

@@ -123,6 +123,29 @@ Symbol *link_symbol(Global *global, Loc use) {
     return global->symbol;
 }
 
+Symbol *link_named_symbol(Unit *unit, Name name, Loc use) {
+    Reader *reader = unit->reader;
+    if (!reader->named_globals.entries.count)
+        VEC_FOR (other, reader->units)
+            VEC_FOR (entry, (*other)->globals)
+                if (is_shared(*entry))
+                    *names_slot(reader->scratch, &reader->named_globals, (*entry)->name) = *entry;
+    Global **holder = (Global **)names_slot(reader->scratch, &reader->named_globals, name);
+    if (!*holder) {
+        Global *global = *holder = NEW(reader->scratch, Global);
+        *global = (Global){.name = name,
+                           .unit = unit,
+                           .loc = use,
+                           .kind = SYMBOL_VARIABLE,
+                           .strength = STRENGTH_DECLARATION,
+                           .space = SPACE_GLOBAL,
+                           .chosen = global};
+        global->symbol = new_symbol(reader, global);
+        VEC_PUSH(reader->scratch, reader->undeclared, global->symbol);
+    }
+    return link_symbol(*holder, use);
+}
+
 static void read_needed_globals(Reader *reader) {
     VEC_FOR (unit, reader->units) {
         VEC_FOR (entry, (*unit)->globals) {
@@ -190,6 +213,10 @@ static void list_symbols(Reader *reader) {
     static const SymbolKind kinds[] = {SYMBOL_VARIABLE, SYMBOL_FUNCTION, SYMBOL_ALIAS};
     Module *module = reader->module;
     module->symbols.count = 0;
+    VEC_FOR (symbol, reader->undeclared) {
+        (*symbol)->id = module->symbols.count;
+        VEC_PUSH(module->arena, module->symbols, *symbol);
+    }
     for (size_t k = 0; k < COUNT_OF(kinds); k++) {
         VEC_FOR (unit, reader->units) {
             VEC_FOR (entry, (*unit)->globals) {

@@ -29,8 +29,10 @@ typedef struct Reader {
     unsigned depth;
     unsigned old_code_object_version; // what the module asks for, if that is below 5
     VEC(SourceLine) lines;
-    bool extends_line;      // the last of `lines` ends at the instruction before this one
-    NameTable file_numbers; // by path
+    bool extends_line;        // the last of `lines` ends at the instruction before this one
+    NameTable file_numbers;   // by path
+    NameTable named_globals;  // filled by the first link_named_symbol
+    VEC(Symbol *) undeclared; // the variables that it added
 } Reader;
 
 // Linkages, each of which wins over those before it.
@@ -97,6 +99,8 @@ Global *link_add_global(Unit *unit, Name name, SymbolKind kind, Loc loc);
 void link_units(Reader *reader);
 // The symbol that stands for `global`. An alias is complete on return; anything else is read later.
 Symbol *link_symbol(Global *global, Loc use);
+// The symbol with this name. If no unit has one, it is an external variable.
+Symbol *link_named_symbol(Unit *unit, Name name, Loc use);
 
 // Types. These exist only while reading; an aggregate that holds one is that type itself.
 
