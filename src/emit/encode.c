@@ -85,6 +85,7 @@ static void put_symbol_address(Encoder *encoder, const MInst *inst) {
     if (use.kind == ADDRESS_AS_CONSTANT) {
         put_scalar(encoder, S_MOV_B32, pair, REG_LITERAL, REG_NONE);
         use.low = (encoder->words.count - 1) * 4;
+        finish_sgpr_writes(encoder);
     } else {
         use.base = put_program_counter(encoder, pair) * 4;
         put_scalar(encoder, S_ADD_U32, pair, pair, REG_LITERAL);
