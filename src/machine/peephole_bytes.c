@@ -222,6 +222,7 @@ static MInst *merge_disjoint_bytes(Peephole *peephole, MInst *user) {
 static MInst *load_into_halves(Peephole *peephole, MInst *user, Operand high, Operand low) {
     MInst *high_load = sole_producer(peephole, high, DS_LOAD_U16);
     MInst *low_load = sole_producer(peephole, low, DS_LOAD_U16);
+    if (!isa_has(peephole->function->target, DS_LOAD_U16_D16_HI)) return NULL;
     if (!high_load || !low_load || target_has(peephole->function->target, FEATURE_SRAMECC)) return NULL;
     bool is_high_later = peephole->definitions[high.value].position > peephole->definitions[low.value].position;
     if (!is_high_later) {

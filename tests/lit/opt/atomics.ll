@@ -1,9 +1,9 @@
 ; RUN: wavec -mcpu=gfx1100 -filetype=asm %s -o - | FileCheck %s
 
 ; CHECK-LABEL: counter:
-; CHECK-DAG: v_mbcnt_lo_u32_b32
-; CHECK-DAG: s_bcnt1_i32_b32
+; CHECK: v_mbcnt_lo_u32_b32
 ; CHECK: s_and_saveexec_b32
+; CHECK: s_bcnt1_i32_b32
 ; CHECK: global_atomic_add_u32
 define amdgpu_kernel void @counter(ptr addrspace(1) %cell) {
   %old = atomicrmw add ptr addrspace(1) %cell, i32 1 monotonic
