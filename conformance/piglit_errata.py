@@ -39,8 +39,12 @@ PREAMBLES = {
     r"vstorea_half-.*": "#define vstorea_half3(data, index, p) vstore_half3(data, 0, (p) + 4 * (index))\n",
 }
 
-# This program counts on callees to preserve s40 and v32, as LLVM's convention once had it.
-SUBSTITUTIONS = {"execute-call-clobbers-amdgcn": [(r"\bs40\b", "s48"), (r"\bv32\b", "v41")]}
+SUBSTITUTIONS = {
+    # This program counts on callees to preserve s40 and v32, as LLVM's convention once had it.
+    "execute-call-clobbers-amdgcn": [(r"\bs40\b", "s48"), (r"\bv32\b", "v41")],
+    # It knows that gfx703 lacks an instruction of its assembly, but so does all of gfx7.
+    "execute-calls": [("__gfx703__", "__GFX7__")],
+}
 
 
 def correct_source(name: str, source: str) -> str:

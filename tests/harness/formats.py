@@ -9,7 +9,7 @@ import lit.formats
 import lit.Test
 
 from .kernel_script import run_kernel_test
-from .toolchain import NotForTargetError, TestError, Toolchain, has_llvm_22, run
+from .toolchain import ALL_TARGETS, NotForTargetError, TestError, Toolchain, has_llvm_22, run
 
 LLVM_22_IN_SCRIPT = re.compile(r"RUN:.*(?<![\w/-])(llc|lli|opt |clang|ld\.lld|llvm-)|^;>.*\bhost\b", re.MULTILINE)
 LLVM_22_IN_PROGRAM = re.compile(r'"(llc|lli|clang|llvm-\w+)\b')
@@ -23,6 +23,13 @@ def needs_llvm_22(source: Path) -> bool:
     return bool(LLVM_22_IN_SCRIPT.search(text)) or any(map(LLVM_22_IN_PROGRAM.search, programs))
 
 
+def targets_of(source: Path, chosen: tuple[str, ...]) -> list[str]:
+    """A default run also has the siblings of gfx906 that the file asks for by name."""
+    only = re.search(r"^;> only\(.*", source.read_text(errors="replace"), re.MULTILINE)
+    named = re.findall(r'"(gfx90\w)"', only[0]) if only and chosen == ALL_TARGETS else []
+    return list(dict.fromkeys([*chosen, *named]))
+
+
 class TestsByFolder(lit.formats.ShTest):
     """unit/ holds cmocka programs and run/ executed kernels; all else has RUN lines."""
 
@@ -33,7 +40,8 @@ class TestsByFolder(lit.formats.ShTest):
     def getTestsForPath(self, suite: Any, path: tuple[str, ...], lit_config: Any, config: Any) -> Iterator[Any]:  # noqa: N802
         if path[0] == "run":
             if path[-1].endswith(".ll"):  # one test for each target, named like a file inside the source
-                yield from (lit.Test.Test(suite, (*path, target), config) for target in self.toolchain.targets)
+                targets = targets_of(Path(suite.getSourcePath(path)), self.toolchain.targets)
+                yield from (lit.Test.Test(suite, (*path, target), config) for target in targets)
         elif path[0] != "unit":
             yield from super().getTestsForPath(suite, path, lit_config, config)
         elif path[-1].endswith("_test.c"):

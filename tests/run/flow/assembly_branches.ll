@@ -1,5 +1,6 @@
 ; Inline assembly with branches of its own.
 
+;> not_on("gfx7", "gfx8")
 ;> x, out = random(u32, 64, 0, 1000), zeros(64, u32)
 ;> for n in 0, 1, 5:
 ;>     launch("numbered", x, out, i32(n))

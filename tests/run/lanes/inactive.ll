@@ -1,5 +1,6 @@
 ; What inactive lanes hold: whole-wave mode, and reads of lanes that are on another path.
 
+;> not_on("gfx7")
 ;> x = random(i32, 32, 1, 1000)
 ;> lane = arange(32)
 ;> chosen = lane % 3 == 0

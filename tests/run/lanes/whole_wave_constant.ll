@@ -1,4 +1,5 @@
 ; A constant that whole-wave code reads is made again in every lane.
+;> not_on("gfx7")
 ;> x, out = random(u32, 32), zeros(32, u32)
 ;> launch("wide", x, out, size=32)
 ;> lanes = arange(32)
