@@ -1,5 +1,4 @@
 // A libFuzzer target for the whole simulator. An input is a launch file, a zero byte, and a code object.
-// docs/simulator.md has the commands.
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +7,14 @@
 enum { INSTRUCTION_LIMIT = 2000, PATH_SIZE = 32 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+// A few bytes may ask for a gigabyte of buffer or segment. That must end as "out of memory", and not be cleared.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,cert-*): AddressSanitizer's name
+const char *__asan_default_options(void);
+const char *__asan_default_options(void) {
+    return "max_allocation_size_mb=32:allocator_may_return_null=1";
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming,cert-*)
 
 // The file lasts until it is closed.
 static FILE *temporary_file(const uint8_t *data, size_t size, char path[PATH_SIZE]) {
