@@ -158,6 +158,13 @@ unsigned target_waves_for_vgprs(const Target *target, unsigned vgprs) {
     return MIN(chip->max_waves, chip->vgpr_file / chip->vgpr_granule / taken);
 }
 
+// RDNA gives every wave all its SGPRs. Earlier chips share a file, of which gfx7 grants eight at a time.
+unsigned target_waves_for_sgprs(const Target *target, unsigned sgprs) {
+    if (target_is(target, ON_RDNA)) return target->chip->max_waves;
+    unsigned waves = target_is(target, ON_GFX7) ? 512 / (unsigned)align_up(MAX(sgprs, 1), 8) : 800 / MAX(sgprs, 1);
+    return MIN(MAX(waves, target_is(target, ON_GFX7) ? 5U : 7U), target->chip->max_waves);
+}
+
 unsigned target_vgprs_for_waves(const Target *target, unsigned waves) {
     const Chip *chip = target->chip;
     unsigned granules = chip->vgpr_file / chip->vgpr_granule / MAX(MIN(waves, chip->max_waves), 1);

@@ -178,6 +178,8 @@ unsigned target_usable_sgprs(const Target *target);
 
 // Waves per SIMD that fit when each takes `vgprs` vector registers, AGPRs included.
 unsigned target_waves_for_vgprs(const Target *target, unsigned vgprs);
+// The same for SGPRs, the reserved ones included.
+unsigned target_waves_for_sgprs(const Target *target, unsigned sgprs);
 // The most vector registers that a wave may take if `waves` of them are to fit, AGPRs included.
 unsigned target_vgprs_for_waves(const Target *target, unsigned waves);
 // Waves that each SIMD must hold for one workgroup of this size to run.

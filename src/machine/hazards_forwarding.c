@@ -274,7 +274,7 @@ static void walk_block(Hazards *hazards, const MBlock *block, InsertionVec *fixe
 static void choose_rules(Hazards *hazards) {
     const Target *target = hazards->function->target;
     for (const Rule *rule = rules; rule < rules + COUNT_OF(rules); rule++) {
-        if (!((rule->generations >> target->chip->generation) & 1)) continue;
+        if (!target_is(target, rule->generations)) continue;
         if (rule->erratum != ANY_CHIP && !target_has(target, rule->erratum)) continue;
         if (rule->wave_size && rule->wave_size != target->wave_size) continue;
         hazards->rules[hazards->rule_count++] = rule;

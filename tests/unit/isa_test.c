@@ -54,6 +54,13 @@ static void hand_written_text_is_read(void **state) {
         {"gfx1100", "s_delay_alu instid0(VALU_DEP_1) | instid1(SALU_CYCLE_1)", {0xbf870481}},
         {"gfx942", "s_waitcnt vmcnt(33), lgkmcnt(1)", {0xbf8c8171}},
         {"gfx942", "v_mov_b32 v0, v1 quad_perm:[1,0,3,2] bound_ctrl:0", {0x7e0002fa, 0xff08b101}},
+        {"gfx700", "v_mul_f32 v0, 0.15915494, v1", {0x100002ff, 0x3e22f983}},
+        {"gfx700", "s_load_dwordx2 s[0:1], s[2:3], 0x100", {0xc04002ff, 0x00000100}},
+        {"gfx700", "image_load v0, v[4:7], s[8:15] dmask:1 unorm", {0xf0001100, 0x00020004}},
+        {"gfx906", "image_load v0, [v4, v5], s[8:15] dmask:1 da", {0xf0004100, 0x00020004}},
+        {"gfx1030",
+         "image_sample v0, [v4, v5], s[8:15], s[16:19] dmask:1 dim:2D",
+         {0xf080010a, 0x00820004, 0x00000005}},
         {"gfx942", "v_accvgpr_write a1, v2", {0xd3d94001, 0x18000102}},
         {"gfx942", "v_mov_b32_sdwa v0, v1", {0x7e0002f9, 0x00061601}},
         {"gfx942", "v_add_u32 v0, v1, v2 src0_sel:BYTE_1", {0x680004f9, 0x06011601}},
@@ -84,6 +91,22 @@ static void hand_written_text_is_read(void **state) {
 static void what_cannot_be_encoded_is_refused(void **state) {
     (void)state;
     static const char *const cases[][3] = {
+        {"gfx700", "s_load_dword s0, s[2:3], s4 offset:4", "cannot encode"},
+        {"gfx700", "v_mov_b32 v0, v1 row_shr:1", "cannot encode"},
+        {"gfx700", "buffer_load_dword v0, v[2:3], s[4:7], 0 addr64 offen", "cannot encode"},
+        {"gfx803", "s_load_dword s0, s[2:3], s4 offset:4", "cannot encode"},
+        {"gfx803", "flat_load_dword v0, v[2:3] offset:4", "cannot encode"},
+        {"gfx803", "v_add_f32_sdwa v0, s1, v2", "cannot encode"},
+        {"gfx803", "s_mov_b64 s[0:1], src_shared_base", "cannot encode"},
+        {"gfx906", "v_mad_mix_f32 v0, v1, v2, v3", "has no instruction"},
+        {"gfx908", "v_mfma_f32_4x4x1f32 v[0:3], v4, v5, v[0:3]", "cannot encode"},
+        {"gfx90a", "image_load v0, v5, s[8:15] dmask:1", "cannot encode"},
+        {"gfx942", "image_load v0, v4, s[8:15] dmask:1", "has no instruction"},
+        {"gfx1100", "image_load v0, v4, s[8:15] dmask:3 dim:1D", "operand 1 has 1 dwords"},
+        {"gfx1100", "image_load v0, [v4, v5], s[8:15] dmask:1 dim:3D", "does not suit the dimension"},
+        {"gfx1100", "image_load v0, [v4, s5], s[8:15] dmask:1 dim:2D", "expected a list"},
+        {"gfx1100", "image_load v0, v4, s[8:15] dmask:1 dim:4D", "bad dimension"},
+        {"gfx1100", "image_gather4 v[0:3], v[4:5], s[8:15], s[16:19] dmask:3 dim:2D", "cannot encode"},
         {"gfx1100", "v_add_f32_e32 v0, v1, s2", "cannot encode"},
         {"gfx1100", "v_add_f32_e32 v0, -v1, v2", "cannot encode"},
         {"gfx1100", "v_add_f32_e32 v0, v1, v2 clamp", "cannot encode"},
@@ -167,6 +190,19 @@ static void compare_and_store_has_one_order(void **state) {
     Target old = target_named("gfx942"), new = target_named("gfx1100");
     assert_int_equal(parse(&old, "ds_cmpst_b32 v0, v1, v2").insts[0].src[SLOT_DATA], V(2));
     assert_int_equal(parse(&new, "ds_cmpstore_b32 v0, v1, v2").insts[0].src[SLOT_DATA], V(1));
+}
+
+static void gfx7_has_the_literal_for_constants_that_it_lacks(void **state) {
+    (void)state;
+    Target old = target_named("gfx700"), new = target_named("gfx803");
+    IsaInst product = parse(&new, "v_mul_f32 v0, 0.15915494, v1").insts[0];
+    uint32_t words[ISA_MAX_WORDS];
+    assert_int_equal(isa_encode(&new, &product, words), 1);
+    assert_int_equal(isa_encode(&old, &product, words), 2);
+    assert_int_equal(words[1], 0x3e22f983);
+    assert_false(isa_is_inline_constant(&old, OPERAND_F32, 0x3e22f983));
+    assert_false(isa_is_inline_constant(&old, OPERAND_F16, 0x3c00));
+    assert_true(isa_is_inline_constant(&old, OPERAND_F32, 0x3f800000));
 }
 
 static void symbols_and_blank_lines(void **state) {
@@ -270,6 +306,16 @@ static void occupancy(void **state) {
     assert_int_equal(target_vgprs_for_waves(&cdna, 1), 512);
     assert_int_equal(target_vgprs_for_waves(&cdna, 3), 168);
     assert_int_equal(target_waves_for_lds(&cdna, 32768, 256), 2);
+    Target gfx7 = target_named("gfx700"), gfx9 = target_named("gfx906");
+    assert_int_equal(target_waves_for_vgprs(&gfx9, 25), 9);
+    assert_int_equal(target_vgprs_for_waves(&gfx9, 3), 84);
+    // As llc reports them.
+    assert_int_equal(target_waves_for_sgprs(&gfx7, 48), 10);
+    assert_int_equal(target_waves_for_sgprs(&gfx7, 73), 6);
+    assert_int_equal(target_waves_for_sgprs(&gfx7, 103), 5);
+    assert_int_equal(target_waves_for_sgprs(&gfx9, 81), 9);
+    assert_int_equal(target_waves_for_sgprs(&gfx9, 100), 8);
+    assert_int_equal(target_waves_for_sgprs(&gfx9, 101), 7);
 }
 
 int main(void) {
@@ -278,6 +324,7 @@ int main(void) {
         cmocka_unit_test(what_cannot_be_encoded_is_refused),
         cmocka_unit_test(tied_and_implied_operands_must_match),
         cmocka_unit_test(compare_and_store_has_one_order),
+        cmocka_unit_test(gfx7_has_the_literal_for_constants_that_it_lacks),
         cmocka_unit_test(symbols_and_blank_lines),
         cmocka_unit_test(junk_is_survived),
         cmocka_unit_test(constants_read_as_their_type),
