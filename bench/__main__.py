@@ -1,7 +1,7 @@
 """Time wavec beside LLVM 22: CPU time, peak memory, time for each IR instruction and the share of each pass.
 
 Without a PATH, the inputs are random kernels, applications from the distribution's packages, and the Triton and
-tinygrad cases in ../shared if that folder is there.
+tinygrad cases in ../shared if that folder is there, and a table of instruction counts follows.
 """
 
 from __future__ import annotations
@@ -20,7 +20,9 @@ from conformance.clang import Toolchain
 from conformance.commands import ToolError, default_cache, say
 from conformance.random_kernels import suite as random_kernels
 
+from .chart import draw_chart
 from .compare import compare
+from .instructions import count_all, print_counts
 
 CASES = Path("build/cases/bench")
 APPLICATIONS = "^(clblast-|gegl-|clpeak-)"
@@ -46,13 +48,19 @@ def main() -> int:
     parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="holds .ll files under <suite>/<mcpu>/")
     parser.add_argument("--mcpu", default="gfx1100", help="of the default inputs")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth module of each suite")
+    parser.add_argument("--chart", type=Path, default=Path("build/compile-time.svg"), metavar="FILE")
     options = parser.parse_args()
     modules = find_modules(options.paths or default_inputs(options.mcpu))
     print(f"CPU time on {processor_name()}. Times are geometric means; net is the whole less an empty kernel's.")
     with tempfile.TemporaryDirectory() as work:
         suites = groupby(modules, lambda module: (module.suite, module.mcpu))
-        passed = [compare(list(suite)[:: options.every], Path(work)) for _, suite in suites]
-    return int(not (passed and all(passed)))
+        results = [compare(list(suite)[:: options.every], Path(work)) for _, suite in suites]
+    if times := {result.title: result.net_seconds for result in results if result.net_seconds}:
+        draw_chart(times, processor_name(), options.chart)
+        print(f"\nThe chart is in {options.chart}.")
+    if not options.paths:
+        print_counts(count_all())
+    return int(not (results and all(result.wavec_accepts_all for result in results)))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import re
 import subprocess
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -63,8 +63,15 @@ def print_pass_shares(modules: Sequence[Module], work: Path) -> None:
     print(f"\nShare of wavec's time: {', '.join(shown)}.")
 
 
-def compare(modules: Sequence[Module], work: Path) -> bool:
-    """Print a table for the modules that every compiler accepts. Return whether wavec accepts them all."""
+@dataclass(frozen=True)
+class Comparison:
+    title: str
+    net_seconds: dict[str, float]  # by compiler; empty if no module suits them all
+    wavec_accepts_all: bool
+
+
+def compare(modules: Sequence[Module], work: Path) -> Comparison:
+    """Print a table for the modules that every compiler accepts."""
     title = f"{modules[0].suite} for {modules[0].mcpu}"
     (work / "empty.ll").write_text(EMPTY_KERNEL)
     start_up = measure_module(replace(modules[0], path=work / "empty.ll"), work)
@@ -72,7 +79,7 @@ def compare(modules: Sequence[Module], work: Path) -> bool:
     rows = {module: costs for module, costs in zip(modules, measured, strict=True) if len(costs) == len(COMPILERS)}
     print(f"\n## {title}: {len(rows)} of {len(modules)} modules\n")
     if not rows or len(start_up) < len(COMPILERS):
-        return False
+        return Comparison(title, {}, False)
 
     instructions = geometric_mean(map(count_instructions, rows))
     net = {
@@ -88,4 +95,4 @@ def compare(modules: Sequence[Module], work: Path) -> bool:
             f"| {net[name] / net['wavec -O3']:14.1f} | {net[name] / instructions * 1e6:18.2f} | {peak:7.1f} |"
         )
     print_pass_shares(list(rows), work)
-    return all("wavec -O3" in costs and "wavec -O0" in costs for costs in measured)
+    return Comparison(title, net, all("wavec -O3" in costs and "wavec -O0" in costs for costs in measured))

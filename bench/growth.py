@@ -33,11 +33,9 @@ def print_growth(compiler: list[str], family: str, size: int, start_up: Cost) ->
     except ToolError as error:
         print(f"| {family} | {size} | {error} |", flush=True)
         return False
+    growth = f"{large.seconds_beyond(start_up) / small.seconds_beyond(start_up):.1f}"
     costs = " | ".join(f"{cost.seconds * 1e3:.1f} | {cost.megabytes:.0f}" for cost in (small, large))
-    print(
-        f"| {family} | {size} | {costs} | {large.seconds_beyond(start_up) / small.seconds_beyond(start_up):.1f} |",
-        flush=True,
-    )
+    print(f"| {family} | {size} | {costs} | {growth} | {large.megabytes / small.megabytes:.1f} |", flush=True)
     return True
 
 
@@ -60,7 +58,7 @@ def main() -> int:
         return 0
     compiler = shlex.split(options.compiler)
     start_up = compile_cost(compiler, 'target triple = "amdgcn-amd-amdhsa"\n' + EMPTY_KERNEL)
-    print("| family | N | ms | MB | ms at 10 N | MB at 10 N | growth of net time |\n|-|-:|-:|-:|-:|-:|-:|")
+    print("| family | N | ms | MB | ms at 10 N | MB at 10 N | growth of net time | of memory |\n|-" + "|-:" * 7 + "|")
     passed = [print_growth(compiler, family, size, start_up) for family, size in sizes.items()]
     return int(not all(passed))
 
