@@ -3,31 +3,20 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static void reserve(Text *text, size_t extra) {
-    if (extra < text->capacity - text->size) return;
-    size_t capacity = MAX(text->capacity * 2, text->size + extra + 256);
+// What a text leaves behind stays in the arena, while pages that it never reaches cost nothing. So a long one takes
+// larger steps.
+void text_grow(Text *text, size_t extra) {
+    enum { LONG_TEXT = 256 << 10, HUGE_TEXT = 32 << 20, SPARE_BYTES = 56 };
+    size_t factor = text->capacity >= LONG_TEXT && text->capacity < HUGE_TEXT ? 4 : 2;
+    size_t capacity = MAX(text->capacity * factor, text->size + extra + SPARE_BYTES);
     char *data = arena_alloc(text->arena, capacity);
     if (text->size) memcpy(data, text->data, text->size);
     text->data = data;
     text->capacity = capacity;
 }
 
-char *text_extend(Text *text, size_t size) {
-    reserve(text, size);
-    text->size += size;
-    return text->data + text->size - size;
-}
-
-void text_append(Text *text, const void *data, size_t size) {
-    if (size) memcpy(text_extend(text, size), data, size);
-}
-
-void text_puts(Text *text, const char *string) {
-    text_append(text, string, strlen(string));
-}
-
-void text_putc(Text *text, char character) {
-    *text_extend(text, 1) = character;
+static void reserve(Text *text, size_t extra) {
+    if (extra >= text->capacity - text->size) text_grow(text, extra);
 }
 
 void text_printf(Text *text, const char *format, ...) {

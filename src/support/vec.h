@@ -31,6 +31,7 @@ void *vec_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity, si
 #define VEC_POP(vec) ((vec).items[--(vec).count])
 #define VEC_LAST(vec) ((vec).items[(vec).count - 1])
 
-// `item` points at each element in turn. The vector must not grow meanwhile.
+// `item` points at each element in turn. The vector must keep its size meanwhile.
 #define VEC_FOR(item, vec)                                                                                         \
-    for (__typeof__(*(vec).items) *item = (vec).items; item && item < (vec).items + (vec).count; item++)
+    for (__typeof__(*(vec).items) *item = (vec).items, *item##_limit = item ? item + (vec).count : item;           \
+         item != item##_limit; item++)

@@ -16,7 +16,8 @@ typedef struct Span {
 } Span;
 
 #define FOR_SPAN(item, array, span)                                                                                \
-    for (const uint32_t *item = (array) + (span).first; item < (array) + (span).first + (span).count; item++)
+    for (const uint32_t *item = (array) + (span).first, *item##_limit = item + (span).count; item != item##_limit; \
+         item++)
 
 // One bundle.
 typedef struct Node {
