@@ -9,7 +9,18 @@ from pathlib import Path
 TIMEOUT_SECONDS = 120
 VARIANTS = {"O0": ["-O0"], "O3": ["-O3"], "stress": ["-O3", "-stress-registers"]}
 # The chips on which each executed kernel runs by default, and the features that a suffix of a name stands for.
-ALL_TARGETS = ("gfx1100", "gfx1100-wave64", "gfx1201", "gfx1030", "gfx90a", "gfx942", "gfx950", "gfx906", "gfx803", "gfx700")
+ALL_TARGETS = (
+    "gfx1100",
+    "gfx1100-wave64",
+    "gfx1201",
+    "gfx1030",
+    "gfx90a",
+    "gfx942",
+    "gfx950",
+    "gfx906",
+    "gfx803",
+    "gfx700",
+)
 TARGET_SUFFIXES = {"": (), "wave64": ("-mattr=+wavefrontsize64",), "cumode": ("-mattr=+cumode",)}
 
 
