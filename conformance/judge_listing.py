@@ -68,7 +68,7 @@ def build_opcode_table(path: Path) -> None:
         raise ToolError("the judge needs the package llvm-22-dev")
     with tempfile.TemporaryDirectory() as folder:
         program, source = Path(folder, "opcodes"), Path(__file__).with_name("judge_opcodes.cpp")
-        link = ["-fuse-ld=lld", "-Wl,--gc-sections", *archives]
+        link: list[str | Path] = ["-fuse-ld=lld", "-Wl,--gc-sections", *archives]
         run(["clang++-22", "-std=c++17", "-fno-rtti", f"-I{includes}", source, *link, "-o", program])
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, run([program]))
@@ -133,7 +133,7 @@ def read_instruction(statement: re.Match[str], address: int, mcpu: str, is_wave6
 
 def long_branch_target(code: list[Instruction], index: int) -> int | None:
     """The destination of an s_getpc, s_add, s_addc, s_setpc sequence that ends at `index`."""
-    offset = None
+    offset: int | None = None
     for inst in reversed(code[max(index - 8, 0) : index]):
         if inst.opcode == "S_ADD_U32" and len(inst.encoding) == 8 and "@" not in inst.text:
             (offset,) = struct.unpack_from("<i", inst.encoding, 4)
