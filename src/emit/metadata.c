@@ -45,15 +45,16 @@ static const char *list_entry(const char *const *list, uint32_t index) {
 
 static bool has_word(const char *words, const char *word) {
     size_t length = strlen(word);
-    for (const char *at = words; (at = strstr(at, word)); at += length)
+    for (const char *at = words; *at && (at = strstr(at, word)); at += length)
         if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' ')) return true;
     return false;
 }
 
 // The kind of an OpenCL object that the runtime passes in its own way, or NULL.
 static const char *opaque_kind(const char *base_type, const char *qualifiers) {
-    size_t length = strlen(base_type);
     if (has_word(qualifiers, "pipe")) return "pipe";
+    if (!*base_type) return NULL;
+    size_t length = strlen(base_type);
     if (!strcmp(base_type, "sampler_t")) return "sampler";
     if (!strcmp(base_type, "queue_t")) return "queue";
     bool is_image = length > 8 && !strncmp(base_type, "image", 5) && strchr("123", base_type[5]) &&
@@ -82,7 +83,7 @@ static void put_arg(Document *document, const Kernel *kernel, uint32_t index) {
     const char *plain = is_lds ? "dynamic_shared_pointer" : is_pointer ? "global_buffer" : "by_value";
 
     document_open_map(document, NULL);
-    if (!strcmp(access, "read_only") || !strcmp(access, "write_only") || !strcmp(access, "read_write"))
+    if (*access && (!strcmp(access, "read_only") || !strcmp(access, "write_only") || !strcmp(access, "read_write")))
         document_string(document, ".access", access);
     if (type_kind(param->type) == KIND_POINTER && actual_access(param))
         document_string(document, ".actual_access", actual_access(param));
