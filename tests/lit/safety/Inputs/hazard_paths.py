@@ -96,7 +96,7 @@ def main() -> int:
     chip = target.removesuffix("-wave64")
     wave_size = 32 if chip == target and chip.startswith("gfx1") else 64
     flags = [f"-mcpu={chip}", f"-mattr=+wavefrontsize{wave_size}"]
-    settle = "s_nop 15; s_nop 15" if chip.startswith("gfx9") else "v_mov_b32 v30, 0; s_waitcnt_depctr 0"
+    settle = "s_nop 15; s_nop 15" if not chip.startswith("gfx1") else "v_mov_b32 v30, 0; s_waitcnt_depctr 0"
     hazards = read_table(table, target)
     bodies = {f"{h.name}_{path}": body for h in hazards for path, body in paths(h, settle).items()}
     source, safe, weak = work.with_suffix(".ll"), work.with_suffix(".safe"), work.with_suffix(".weak")
