@@ -170,19 +170,20 @@ static inline Operand *mir_srcs(MInst *inst) {
     return inst->operands + inst->def_count;
 }
 
-#define FOR_DEFS(def, inst)                                                                                        \
-    for (__typeof__(&(inst)->operands[0]) def = (inst)->operands; def < (inst)->operands + (inst)->def_count; def++)
-#define FOR_SRCS(src, inst)                                                                                        \
-    for (__typeof__(&(inst)->operands[0]) src = (inst)->operands + (inst)->def_count;                              \
-         src < (inst)->operands + (inst)->def_count + (inst)->src_count; src++)
-#define FOR_OPERANDS(operand, inst)                                                                                \
-    for (__typeof__(&(inst)->operands[0]) operand = (inst)->operands;                                              \
-         operand < (inst)->operands + (inst)->def_count + (inst)->src_count; operand++)
+// The bounds are read once. For all that the C compiler knows, any store in the body could change them.
+#define FOR_OPERAND_RUN(operand, inst, first, count)                                                               \
+    for (__typeof__(&(inst)->operands[0]) operand = (inst)->operands + (first),                                    \
+                                          operand##_limit = operand + (count);                                     \
+         operand != operand##_limit; operand++)
+#define FOR_DEFS(def, inst) FOR_OPERAND_RUN(def, inst, 0, (inst)->def_count)
+#define FOR_SRCS(src, inst) FOR_OPERAND_RUN(src, inst, (inst)->def_count, (inst)->src_count)
+#define FOR_OPERANDS(operand, inst) FOR_OPERAND_RUN(operand, inst, 0, (inst)->def_count + (inst)->src_count)
 
 // Each value that the operand names, if any.
 #define FOR_DWORDS(dword, operand)                                                                                 \
-    for (Value dword = (operand)->value;                                                                           \
-         (operand)->kind == OPD_VALUE && dword < (operand)->value + (operand)->dwords; dword++)
+    for (Value dword = (operand)->value,                                                                           \
+               dword##_limit = (operand)->kind == OPD_VALUE ? dword + (operand)->dwords : 0;                       \
+         dword < dword##_limit; dword++)
 
 #define NO_OPERAND ((Operand){0})
 

@@ -85,12 +85,17 @@ def image_call(operation, dim, variant, chip):
     gradient = ("half" if "g16" in variant else "float") if chip.startswith("gfx1") else coordinate
     result = f"<{4 if takes_four(operation) else 3} x {'half' if 'd16' in variant else 'float'}>"
     if words[0] == "atomic":
-        result = "i64" if "wide" in variant else "<2 x half>" if "f16" in words else "float" if "f" in operation else "i32"
+        result = (
+            "i64" if "wide" in variant else "<2 x half>" if "f16" in words else "float" if "f" in operation else "i32"
+        )
         args = [constant(result) for _ in range(2 if "cmpswap" in words else 1)]
     elif words[0] == "store":
         result, args = "void", [constant(result), "i32 13"]
     else:
-        result, args = f"{{{result}, i32}}" if "tfe" in variant else result, [f"i32 {4 if takes_four(operation) else 13}"]
+        result, args = (
+            f"{{{result}, i32}}" if "tfe" in variant else result,
+            [f"i32 {4 if takes_four(operation) else 13}"],
+        )
     args += [constant(type_) for word, type_ in (("o", "i32"), ("b", coordinate), ("c", "float")) if word in words]
     coordinates, gradients = DIMS[dim]
     if {"d", "cd"} & set(words):
@@ -171,7 +176,9 @@ def trace(assembly):
         if line.startswith("image_") and "s[" in line:
             yield describe(line, values)
             values = {}
-        for to, half, source in re.findall(r"[sv]_(?:dual_)?movk?_[bi]\d+(?:_e\d+)? ([sv]\d+)(\.[lh])?, ([\w-]+)", line):
+        for to, half, source in re.findall(
+            r"[sv]_(?:dual_)?movk?_[bi]\d+(?:_e\d+)? ([sv]\d+)(\.[lh])?, ([\w-]+)", line
+        ):
             value = values.get(source, 0) if source[0] in "sv" else int(source, 0)
             shift = 16 * (half == ".h")
             values[to] = values.get(to, 0) & ~(0xFFFF << shift) | value << shift if half else value
