@@ -66,7 +66,7 @@ format: ## Format the C and Python files
 	$(VENV)/ruff format
 
 bench: all ## Time wavec beside LLVM 22; ARGS goes to python -m bench
-	@scripts/setup suites
+	@scripts/setup suites bench
 	$(VENV)/python -m bench $(ARGS)
 
 conformance: all ## Build the piglit, application and random suites and run them; ARGS=--sample for a small part
