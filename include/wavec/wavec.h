@@ -141,6 +141,7 @@ typedef enum wavec_occupancy_limit {
     WAVEC_LIMIT_WAVE_SLOTS, // nothing but the hardware's most
     WAVEC_LIMIT_VGPRS,
     WAVEC_LIMIT_LDS,
+    WAVEC_LIMIT_SGPRS,
 } wavec_occupancy_limit;
 
 // Registers and scratch include those of the functions that the kernel calls.

@@ -59,7 +59,7 @@ class Kernel:
     lds_bytes: int  # static, for each workgroup
     code_bytes: int
     occupancy: int  # waves per SIMD
-    occupancy_limit: str  # "wave slots", "vgprs" or "lds"
+    occupancy_limit: str  # "wave slots", "vgprs", "sgprs" or "lds"
     has_dynamic_stack: bool
 
 

@@ -10,7 +10,7 @@ INPUT_MODULE, INPUT_LIBRARY = range(2)
 FILETYPES = ("hsaco", "obj", "asm")
 FP_CONTRACTS = ("on", "fast", "off")
 SEVERITIES = ("error", "warning")
-OCCUPANCY_LIMITS = ("wave slots", "vgprs", "lds")
+OCCUPANCY_LIMITS = ("wave slots", "vgprs", "lds", "sgprs")
 
 IsCancelled = ctypes.CFUNCTYPE(c_bool, c_void_p)
 

@@ -132,6 +132,7 @@ static wavec_kernel describe_kernel(const Target *target, const KernelFigures *f
         [WAVEC_LIMIT_WAVE_SLOTS] = target->chip->max_waves,
         [WAVEC_LIMIT_VGPRS] = target_waves_for_vgprs(target, figures->vgprs),
         [WAVEC_LIMIT_LDS] = target_waves_for_lds(target, figures->lds_bytes, figures->max_workgroup_size),
+        [WAVEC_LIMIT_SGPRS] = target_waves_for_sgprs(target, figures->sgprs),
     };
     for (unsigned limit = 0; limit < COUNT_OF(waves); limit++)
         if (waves[limit] < waves[kernel.occupancy_limit]) kernel.occupancy_limit = (wavec_occupancy_limit)limit;

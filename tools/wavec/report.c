@@ -8,6 +8,7 @@ static const char *const limit_names[] = {
     [WAVEC_LIMIT_WAVE_SLOTS] = "wave slots",
     [WAVEC_LIMIT_VGPRS] = "vgprs",
     [WAVEC_LIMIT_LDS] = "lds",
+    [WAVEC_LIMIT_SGPRS] = "sgprs",
 };
 
 void die(const char *format, ...) {
