@@ -96,6 +96,17 @@ static void add_further_addresses(Wave *wave, Step *step) {
         add_range(wave, step->writes, &step->write_count, isa_image_address(&step->inst, i), sizes[i]);
 }
 
+static void check_special_operands(Wave *wave, const Step *step) {
+    const IsaInst *inst = &step->inst;
+    const bool is_image = is_image_step(step);
+    const bool synchronizes = step->unit == UNIT_LDS && !strncmp(isa_opcode_name(inst->opcode), "ds_gws_", 7);
+    // gfx90a takes these operands for tuples even if they have one dword.
+    if ((is_image || synchronizes) && inst->src[SLOT_ADDRESS] != REG_NONE)
+        check_aligned(wave, (RegRange){inst->src[SLOT_ADDRESS], 2});
+    if (is_image && (inst->src[SLOT_BASE] == REG_NULL || inst->src[SLOT_SAMPLER] == REG_NULL))
+        fault(wave, NO_LANE, "a descriptor must be in SGPRs");
+}
+
 // Fills in `half`, and adds its registers to those of the whole instruction.
 static void describe(Wave *wave, Step *whole, Step *half) {
     Machine *machine = wave->machine;
@@ -117,6 +128,7 @@ static void describe(Wave *wave, Step *whole, Step *half) {
         half->dst_dwords[slot] = (uint8_t)isa_dst_dwords(&machine->target, inst, slot);
         add_range(wave, whole->writes, &whole->write_count, inst->dst[slot], half->dst_dwords[slot]);
     }
+    check_special_operands(wave, half);
     if (is_image_step(half)) add_further_addresses(wave, whole);
     if ((opcode_info[inst->opcode].flags & OPF_READS_M0) ||
         (half->unit == UNIT_LDS && ((inst->modifiers & MOD_GDS) || machine->generation < GEN_GFX9)))

@@ -204,7 +204,9 @@ void machine_prepare(Machine *machine) {
     machine->generation = machine->target.chip->generation;
     machine->is_gcn = machine->generation < GEN_GFX10;
     machine->decoder = isa_decoder_new(machine->arena, &machine->target);
-    machine->steps = NEW_ARRAY(machine->arena, const Step *, machine->object->image_size / 4);
+    VEC_FOR (segment, machine->object->segments)
+        if (segment->executable) machine->code_end = MAX(machine->code_end, segment->start + segment->size);
+    machine->steps = NEW_ARRAY(machine->arena, const Step *, divide_up(machine->code_end, 4));
     check_group_size(machine);
 
     if (descriptor->scratch_bytes > LARGEST_SCRATCH)

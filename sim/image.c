@@ -57,17 +57,25 @@ static void load(const Operation *operation, Fetch *fetch, LaneResult *result) {
     channels_to_registers(surface->format, operation->channel_size, operation->mask, channels, result->registers);
 }
 
+// On gfx10 the mask of image_msaa_load chooses among the samples, and the channel is red.
+static bool mask_names_one_channel(const Operation *operation) {
+    const ImageVerb verb = operation->image->verb;
+    return verb == VERB_GATHER || (verb == VERB_LOAD_SAMPLES && operation->wave->machine->generation > GEN_GFX10);
+}
+
 // One channel of the group of four samples that holds the one named.
 static void load_samples(const Operation *operation, Fetch *fetch, LaneResult *result) {
     const Surface *surface = &operation->surface;
     TexelPlace place = place_of(operation, (unsigned)fetch->lane);
     double values[4], channels[4];
+    const bool gives_all = mask_names_one_channel(operation);
     place.sample &= ~3U;
     for (unsigned i = 0; i < 4; i++, place.sample++) {
         texel_load(surface->format, surface->selects, fetch_bytes(fetch, &place, false), channels);
-        values[i] = channels[trailing_zeros(operation->mask)];
+        values[i] = channels[gives_all ? trailing_zeros(operation->mask) : 0];
     }
-    channels_to_registers(surface->format, operation->channel_size, ALL_CHANNELS, values, result->registers);
+    channels_to_registers(surface->format, operation->channel_size, gives_all ? ALL_CHANNELS : operation->mask,
+                          values, result->registers);
 }
 
 static void store(const Operation *operation, Fetch *fetch, LaneResult *result) {
@@ -181,8 +189,7 @@ static bool read_descriptors(Operation *operation) {
 }
 
 static void check_fields(const Operation *operation) {
-    const ImageVerb verb = operation->image->verb;
-    if ((verb == VERB_GATHER || verb == VERB_LOAD_SAMPLES) && count_ones(operation->mask) != 1)
+    if (mask_names_one_channel(operation) && count_ones(operation->mask) != 1)
         fault(operation->wave, NO_LANE, "the mask must name one channel");
     if (operation->image->access.kind != ACCESS_LOAD && operation->wave->machine->generation < GEN_GFX12 &&
         !(operation->step->inst.modifiers & MOD_UNORM))

@@ -150,7 +150,8 @@ struct Machine {
     const IsaDecoder *decoder;
     // GCN: one more than the highest SGPR that an instruction has named, and the room that VCC and its kin need.
     unsigned sgprs_named, sgprs_reserved;
-    const Step **steps; // by dword of the image
+    uint64_t code_end;  // within the image
+    const Step **steps; // by dword, up to there
     Semantics semantics[OPCODE_COUNT];
 
     uint64_t junk_state;
@@ -180,7 +181,7 @@ const Step *step_decode(Wave *wave);
 static inline const Step *step_at_pc(Wave *wave) {
     const Machine *machine = wave->machine;
     const uint64_t offset = wave->pc - machine->object->base;
-    const Step *step = offset < machine->object->image_size && offset % 4 == 0 ? machine->steps[offset / 4] : NULL;
+    const Step *step = offset < machine->code_end && offset % 4 == 0 ? machine->steps[offset / 4] : NULL;
     return UNLIKELY(!step) ? step_decode(wave) : step;
 }
 
