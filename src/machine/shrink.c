@@ -12,6 +12,7 @@ static const struct FusedForms {
     {V_FMA_F32, V_FMAC_F32, V_FMAAK_F32, V_FMAMK_F32},
     {V_FMA_F16, V_FMAC_F16, V_FMAAK_F16, V_FMAMK_F16},
     {V_FMA_F64, V_FMAC_F64, OPCODE_NONE, OPCODE_NONE},
+    {V_MAD_F32, V_MAC_F32, OPCODE_NONE, OPCODE_NONE},
 };
 
 // Compares that have a form with a 16-bit constant, extended with its sign or with zeros.

@@ -94,9 +94,16 @@ static bool is_fusable_product(const Selector *selector, const Inst *sum, const 
     return true;
 }
 
+// Where v_fma_f32 is slow v_mad_f32 stands in, but that knows no denormals.
+static Opcode multiply_add_opcode(const Selector *selector, Type type) {
+    if (type != TYPE_F32 || target_has(selector->target, FEATURE_FAST_FMA)) return float_opcode(OP_FMA, type);
+    return selector->source->attributes.flush_f32 ? V_MAD_F32 : OPCODE_NONE;
+}
+
 // The argument of the sum that is a product worth fusing, perhaps negated, or -1. Of two it takes the less used.
 static int find_product(const Selector *selector, const Inst *sum) {
-    if (!may_contract(selector, sum) || selector->source->changes_mode) return -1;
+    if (!may_contract(selector, sum) || selector->source->changes_mode || !multiply_add_opcode(selector, sum->type))
+        return -1;
     int best = -1;
     for (int i = 0; i < 2; i++) {
         const Inst *term = sum->args[i];
@@ -127,7 +134,7 @@ static Operand select_sum(Selector *selector, const Inst *inst) {
                        float_operand(selector, inst->args[1 - side], type)};
     if (negates_product) terms[0] = negate(terms[0], type);
     if (subtracts && side == 0) terms[2] = negate(terms[2], type);
-    return emit_float(selector, inst, float_opcode(OP_FMA, type), terms, 3);
+    return emit_float(selector, inst, multiply_add_opcode(selector, type), terms, 3);
 }
 
 // For the users that cannot take a modifier.
