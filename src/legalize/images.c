@@ -111,7 +111,8 @@ static ImageAccess describe_image(Legalizer *lz, const Inst *inst, ImageForm for
     choose_address_widths(lz, &access, inst, form, at);
     access.place.resource = legal_arg(lz, inst, at.resource);
     if (at.sampler < at.failure) access.sampler = legal_arg(lz, inst, at.sampler);
-    if (access.sampler ? inst->args[at.unnormalized]->imm : has_sampling_bits(lz, &access)) access.place.modifiers |= MOD_UNORM;
+    if (access.sampler ? inst->args[at.unnormalized]->imm : has_sampling_bits(lz, &access))
+        access.place.modifiers |= MOD_UNORM;
     apply_aux(lz, &access.place, inst->args[at.aux]);
 
     for (unsigned i = at.offset; i < at.gradients; i++) add_run(lz, &access, inst, i, i + 1);

@@ -63,6 +63,8 @@ Operand select_indexed(Selector *selector, const Inst *inst) {
     if (takes_selects) return write_by_selects(selector, tuple, value, index);
     Operand result = new_variable(selector, BANK_VGPR, count);
     emit_copy(selector, result, operand_of(selector, tuple));
-    emit_indexed_move(selector, MIR_MAKE(selector->out, V_MOVRELD_B32, result, in_bank(selector, value, BANK_VGPR), result), index, count);
+    emit_indexed_move(selector,
+                      MIR_MAKE(selector->out, V_MOVRELD_B32, result, in_bank(selector, value, BANK_VGPR), result),
+                      index, count);
     return result;
 }
