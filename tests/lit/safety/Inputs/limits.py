@@ -28,6 +28,7 @@ def copy(type_name: str) -> str:
 # Each input with a part of the error that it must get, or None if it must compile.
 CASES = {
     "ordinary": (copy("<4 x float>"), None),
+    "deepest type": (f"@g = addrspace(1) global {nested('[1 x ', 'i8', ']', 10_000)} zeroinitializer", None),
     "arrays": (copy(nested("[1 x ", "i8", "]")), "nest"),
     "structs": (copy(nested("{", "i8", "}")), "nest"),
     "function types": (f"declare void @f({nested('void (', '', ')*')})", "nest"),
