@@ -78,7 +78,7 @@ static unsigned reduced(unsigned registers, unsigned by) {
 
 // Returns the number of spill slots.
 static uint32_t allocate_bank(Allocation *allocation, Bank bank) {
-    enum { STRESS_BUDGET = 12, FIRST_SLACK = 6, HASTY_SLACK = 48 };
+    enum { STRESS_BUDGET = 12, FIRST_SLACK = 6, HASTY_SLACK = 48, HASTY_SGPR_SLACK = 16 };
     MFunction *function = allocation->function;
     RegisterFile file = register_file(function, bank);
     bool is_stressed = function->settings->stress_registers;
@@ -92,13 +92,14 @@ static uint32_t allocate_bank(Allocation *allocation, Bank bank) {
     uint32_t merged_values = function->values.count;
     ArenaMark mark = arena_mark(function->scratch);
     unsigned taken = bank == BANK_VGPR ? allocation->lane_vgprs : 0;
-    unsigned vgpr_slack = function->settings->opt_level || is_stressed ? FIRST_SLACK : HASTY_SLACK;
-    for (unsigned slack = bank == BANK_VGPR ? vgpr_slack : 0;; slack += slack / 2 + 4) {
+    bool is_hasty = !function->settings->opt_level && !is_stressed;
+    unsigned vgpr_slack = is_hasty ? HASTY_SLACK : FIRST_SLACK, sgpr_slack = is_hasty ? HASTY_SGPR_SLACK : 0;
+    for (unsigned slack = bank == BANK_VGPR ? vgpr_slack : sgpr_slack;; slack += slack / 2 + 4) {
         SpillBudget budget = {bank, reduced(is_stressed ? STRESS_BUDGET : reduced(file.count, taken), slack),
                               reduced(file.kept_count, taken + slack), may_overflow_to_agprs(function)};
         uint32_t slots = spill_registers(function, &merged_ranges, budget);
         arena_rewind(function->scratch, mark);
-        mir_remove_dead_code(function);
+        if (!is_hasty) mir_remove_dead_code(function);
         allocation->ranges = find_ranges(function);
         if (try_to_assign(allocation, bank, &file)) return slots;
         if (budget.anywhere == 0 && budget.across_calls == 0)

@@ -6,7 +6,13 @@
 #include "pass/legal.h"
 #include "support/bitset.h"
 
-enum { BANK_SIZE = 256, WIDTH_CLASSES = 6, SHORT_MASK_POINTS = 24, MOST_ATTEMPTS = 4 };
+enum {
+    BANK_SIZE = 256,
+    WIDTH_CLASSES = 6,
+    SHORT_MASK_POINTS = 24,
+    MOST_ATTEMPTS = 4,
+    SMALL_FUNCTION_VALUES = 1024
+};
 
 typedef struct LoopSpan {
     uint32_t header;     // of the innermost loop around the block, or NO_BLOCK
@@ -26,6 +32,7 @@ typedef struct Assigner {
     bool *avoids_eighth; // by value: see ERRATUM_SHIFT_AMOUNT_REGISTER
     uint8_t *urgency;    // likewise: how often it has been in trouble
     unsigned most_urgency;
+    unsigned pressure; // the peak; zero until it is needed
     U32Vec queues[WIDTH_CLASSES];
     uint32_t written_at[BANK_SIZE]; // of a register that operands name: the point of its last write
     LoopSpan *loops;                // by block
@@ -132,7 +139,7 @@ static Segment without_holes(const Assigner *assigner, const Segment *range) {
     return whole;
 }
 
-static Segment *range_of(const Assigner *assigner, Value value, Segment *storage) {
+static inline Segment *range_of(const Assigner *assigner, Value value, Segment *storage) {
     if (value - assigner->resident.first < assigner->resident.count) {
         *storage = (Segment){.end = assigner->ranges->block_starts[assigner->function->blocks.count]};
         return storage;
@@ -350,27 +357,40 @@ static unsigned peak_pressure(const Assigner *assigner) {
     return (unsigned)peak;
 }
 
+static unsigned known_pressure(Assigner *assigner) {
+    if (!assigner->pressure) assigner->pressure = peak_pressure(assigner);
+    return assigner->pressure;
+}
+
 // The number of registers that another attempt should aim at, or zero if none could do better.
-static unsigned choose_goal(const Assigner *assigner, unsigned used, unsigned pressure) {
+static unsigned choose_goal(Assigner *assigner, unsigned used) {
     const MFunction *function = assigner->function;
-    if (pressure > assigner->file->count || assigner->bank == BANK_AGPR) return 0;
-    if (used > BANK_SIZE) return BANK_SIZE;
+    unsigned count = assigner->file->count;
+    if (assigner->bank == BANK_AGPR) return 0;
+    // At -O0, spilling is quicker than further attempts at a tight fit.
+    if (used > BANK_SIZE)
+        return known_pressure(assigner) <= (function->settings->opt_level ? count : count - count / 4) ? BANK_SIZE
+                                                                                                       : 0;
+    if (assigner->bank != BANK_VGPR || !function->settings->opt_level) return 0;
     unsigned waves = target_waves_for_vgprs(function->target, used);
-    if (assigner->bank != BANK_VGPR || waves >= wave_limit(function) || !function->settings->opt_level) return 0;
+    if (waves >= wave_limit(function)) return 0;
     unsigned goal = target_vgprs_for_waves(function->target, waves + 1);
-    return goal >= pressure ? goal : 0;
+    return known_pressure(assigner) <= MIN(goal, count) ? goal : 0;
 }
 
 static bool assign_in_attempts(Assigner *assigner) {
     const MFunction *function = assigner->function;
-    unsigned pressure = peak_pressure(assigner), best_used = BANK_SIZE + 1;
-    if (pressure > assigner->file->count + 2 && assigner->bank != BANK_AGPR) return false;
+    unsigned best_used = BANK_SIZE + 1;
+    // A small function nearly always fits, and an attempt that fails there costs little.
+    if (function->values.count > SMALL_FUNCTION_VALUES && assigner->bank != BANK_AGPR &&
+        known_pressure(assigner) > assigner->file->count + 2)
+        return false;
     Reg *best = NULL;
     size_t bytes = function->values.count * sizeof(Reg);
     for (unsigned attempts = 1;; attempts++) {
         note_code(assigner);
         unsigned used = attempt_assignment(assigner);
-        unsigned goal = choose_goal(assigner, MIN(used, best_used), pressure);
+        unsigned goal = choose_goal(assigner, MIN(used, best_used));
         bool is_stuck = used == best_used && used <= BANK_SIZE;
         if (!goal || is_stuck || attempts == MOST_ATTEMPTS) {
             if (best && used > best_used) memcpy(assigner->registers, best, bytes);

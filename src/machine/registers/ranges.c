@@ -36,7 +36,7 @@ static void number_definitions(RangeBuilder *builder, const MInst *inst, uint32_
     }
 }
 
-static void close_segment(RangeBuilder *builder, Value value, uint32_t start, uint32_t content) {
+static inline void close_segment(RangeBuilder *builder, Value value, uint32_t start, uint32_t content) {
     uint32_t end = builder->open_until[value] ? builder->open_until[value] : start + 1;
     Segment **first = &builder->ranges.of[value];
     builder->open_until[value] = 0;
@@ -55,11 +55,12 @@ static void step_back(RangeBuilder *builder, const MInst *inst, uint32_t point) 
         for (unsigned dword = def->dwords; def->kind == OPD_VALUE && dword-- > 0;)
             close_segment(builder, def->value + dword, point, VEC_POP(builder->contents.definitions));
     }
-    bool clobbers_early = inst->def_count && mir_clobbers_early(builder->function, inst);
+    bool clobbers_early = inst->def_count && inst->opcode != P_COPY && mir_clobbers_early(builder->function, inst);
     FOR_SRCS (src, inst) {
         FOR_DWORDS (value, src) {
             if (builder->open_until[value]) continue;
-            bool is_redefined = builder->ranges.of[value] && builder->ranges.of[value]->start == point;
+            const Segment *later = clobbers_early ? builder->ranges.of[value] : NULL;
+            bool is_redefined = later && later->start == point;
             builder->open_until[value] = point + (clobbers_early && !is_redefined);
         }
     }

@@ -62,9 +62,14 @@ static bool is_ours(const Spiller *spiller, Value value) {
     return spiller->function->values.items[value].bank == spiller->budget.bank;
 }
 
-#define FOR_OUR_DWORDS(value, spiller, operand)                                                                    \
-    FOR_DWORDS (value, operand)                                                                                    \
-        if (is_ours((spiller), value))
+static bool is_our_operand(const Spiller *spiller, const Operand *operand) {
+    return operand->kind == OPD_VALUE && is_ours(spiller, operand->value);
+}
+
+#define FOR_OUR_DWORDS(dword, spiller, operand)                                                                    \
+    for (Value dword = (operand)->value,                                                                           \
+               dword##_limit = is_our_operand(spiller, operand) ? dword + (operand)->dwords : 0;                   \
+         dword < dword##_limit; dword++)
 
 static Tuple *tuple_at(const Spiller *spiller, Value value) {
     return &spiller->tuples[tuple_of(spiller->function, value)];
@@ -73,13 +78,13 @@ static Tuple *tuple_at(const Spiller *spiller, Value value) {
 static void measure_inst(Spiller *spiller, const MInst *inst, uint32_t block) {
     uint64_t frequency = mir_block_frequency(&spiller->function->blocks.items[block]);
     FOR_SRCS (src, inst) {
-        if (src->kind != OPD_VALUE) continue;
+        if (!is_our_operand(spiller, src)) continue;
         Tuple *tuple = tuple_at(spiller, src->value);
         if (tuple->read_in != block + 1 && tuple->written_in != block + 1) tuple->traffic += frequency;
         tuple->read_in = block + 1;
     }
     FOR_DEFS (def, inst) {
-        FOR_DWORDS (value, def) {
+        FOR_OUR_DWORDS (value, spiller, def) {
             Dword *dword = &spiller->dwords[value];
             bool is_constant = inst->opcode == P_COPY && operand_is_imm(inst->operands[1]) &&
                                !(spiller->function->values.items[value].flags & VALUE_WHOLE_WAVE);
@@ -197,9 +202,8 @@ static void touch(Spiller *spiller, Value first) {
     spiller->tuples[first].is_touched = true;
 }
 
-static void set_resident(Spiller *spiller, Value value, bool is_resident) {
+static void change_residence(Spiller *spiller, Value value, bool is_resident) {
     Dword *dword = &spiller->dwords[value];
-    if (dword->is_resident == is_resident) return;
     Value first = tuple_of(spiller->function, value);
     Tuple *tuple = &spiller->tuples[first];
     dword->is_resident = is_resident;
@@ -214,6 +218,10 @@ static void set_resident(Spiller *spiller, Value value, bool is_resident) {
         spiller->residents.items[tuple->list_index] = last;
         spiller->tuples[last.first].list_index = tuple->list_index;
     }
+}
+
+static inline void set_resident(Spiller *spiller, Value value, bool is_resident) {
+    if (spiller->dwords[value].is_resident != is_resident) change_residence(spiller, value, is_resident);
 }
 
 // SGPRs move regardless of EXEC, so their code may follow the epilogue, and is then part of it.
@@ -354,10 +362,8 @@ static int pin_bundle(Spiller *spiller, MInst *const *bundle, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         if (is_idle_copy(bundle[i])) continue;
         FOR_OPERANDS (operand, bundle[i]) {
-            FOR_OUR_DWORDS (value, spiller, operand) {
-                pin(spiller, value);
-                needed += !spiller->dwords[value].is_resident;
-            }
+            if (is_our_operand(spiller, operand)) pin(spiller, operand->value);
+            FOR_OUR_DWORDS (value, spiller, operand) needed += !spiller->dwords[value].is_resident;
         }
     }
     return needed;
@@ -382,7 +388,7 @@ static MInst *renamed(const Spiller *spiller, MInst *inst) {
     MInst *result = inst;
     for (unsigned i = 0; i < inst->def_count + inst->src_count; i++) {
         Operand operand = inst->operands[i];
-        if (operand.kind != OPD_VALUE) continue;
+        if (!is_our_operand(spiller, &operand)) continue;
         Value name = tuple_at(spiller, operand.value)->name + spiller->function->values.items[operand.value].index;
         if (name == operand.value) continue;
         if (result == inst) result = mir_clone_inst(spiller->function, inst);
@@ -429,7 +435,17 @@ static unsigned room_across(const Spiller *spiller, MInst *const *bundle, uint32
     return UINT16_MAX;
 }
 
+static bool concerns_us(const Spiller *spiller, const MInst *inst) {
+    FOR_OPERANDS (operand, inst)
+        if (is_our_operand(spiller, operand)) return true;
+    return inst->opcode == P_CALL || inst->flags & MI_GLUED || is_idle_copy(inst);
+}
+
 static void spill_bundle(Spiller *spiller, MInst *const *bundle, uint32_t count) {
+    if (count == 1 && spiller->pressure <= spiller->budget.anywhere && !concerns_us(spiller, bundle[0])) {
+        if (!spiller->is_rehearsal) emit(spiller, bundle[0]);
+        return;
+    }
     int needed = pin_bundle(spiller, bundle, count);
     evict_down_to(spiller, (int)spiller->budget.anywhere - needed, 0);
     reload_sources(spiller, bundle, count);
@@ -467,10 +483,14 @@ static void reload_early(Spiller *spiller, const MInst *inst, uint32_t position)
 }
 
 static void note_next_use(Spiller *spiller, const Operand *operand, uint32_t next_use) {
-    if (operand->kind != OPD_VALUE || !is_ours(spiller, operand->value)) return;
-    for (Value value = operand->value + operand->dwords; value-- > operand->value;) {
-        VEC_PUSH(spiller->function->scratch, spiller->next_uses, spiller->dwords[value].next_use);
-        spiller->dwords[value].next_use = next_use;
+    if (!is_our_operand(spiller, operand)) return;
+    U32Vec *stack = &spiller->next_uses;
+    VEC_RESERVE(spiller->function->scratch, *stack, (size_t)stack->count + operand->dwords);
+    uint32_t *top = stack->items + stack->count;
+    stack->count += operand->dwords;
+    for (Dword *first = &spiller->dwords[operand->value], *dword = first + operand->dwords; dword-- > first;) {
+        *top++ = dword->next_use;
+        dword->next_use = next_use;
     }
 }
 
@@ -478,6 +498,8 @@ static void enter_block(Spiller *spiller, uint32_t id) {
     const MBlock *block = &spiller->function->blocks.items[id];
     spiller->frequency = mir_block_frequency(block);
     spiller->out = (MInstVec){0};
+    if (!spiller->is_rehearsal)
+        VEC_RESERVE(spiller->function->arena, spiller->out, block->insts.count + block->insts.count / 4);
     VEC_FOR (value, spiller->liveness.out[id]) {
         bool is_cold = tuple_at(spiller, *value)->traffic < spiller->frequency;
         if (!is_ours(spiller, *value)) continue;
@@ -551,7 +573,8 @@ static void spill_block(Spiller *spiller, uint32_t id) {
     while (start > 0 && !(insts->items[start - 1]->flags & MI_EDGE)) start--;
     enter_block(spiller, id);
     bool reloads_early = spiller->budget.bank == BANK_VGPR && !spiller->budget.is_in_agprs &&
-                         !spiller->function->has_calls && !spiller->is_rehearsal;
+                         !spiller->function->has_calls && !spiller->is_rehearsal &&
+                         spiller->function->settings->opt_level;
     for (uint32_t next = spiller->position = 0, ahead = 0; spiller->position < end; spiller->position = next) {
         bool is_in_body = spiller->position >= start && (id || spiller->position);
         for (; reloads_early && is_in_body && ahead < MIN(spiller->position + RELOAD_DISTANCE, end); ahead++)
