@@ -27,6 +27,7 @@ target_link_libraries(wavec_isa PUBLIC m)
 target_link_libraries(wavec_internal PUBLIC wavec_isa Threads::Threads)
 set_target_properties(wavec_isa wavec_internal PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
+include(cmake/Profile.cmake)
 include(cmake/Libraries.cmake)
 
 file(GLOB program_sources CONFIGURE_DEPENDS tools/wavec/*.c)
