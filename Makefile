@@ -51,14 +51,15 @@ test-python:
 	$(VENV)/pytest --quiet
 	PYTHONPATH=$(CURDIR)/.venv/oldest-triton $(VENV)/pytest --quiet tests/python/test_triton.py
 
+# clang-tidy cannot take the flags of a profile-guided build.
 lint: ## Run clang-format, clang-tidy, ruff and mypy
 	@scripts/setup build test lint
-	@cmake -B build --log-level=WARNING $(CMAKE_FLAGS)
+	@cmake -B build/lint -DCMAKE_BUILD_TYPE=Release -DWAVEC_PROFILE_GUIDED=OFF --log-level=WARNING $(CMAKE_FLAGS)
 	@clang-format-22 --dry-run --Werror $(C_FILES)
 	$(VENV)/ruff format --check
 	$(VENV)/ruff check
 	$(VENV)/mypy
-	@echo clang-tidy-22; printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -n 4 clang-tidy-22 -p build --quiet --extra-arg=-I$(CURDIR)
+	@echo clang-tidy-22; printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -n 4 clang-tidy-22 -p build/lint --quiet --extra-arg=-I$(CURDIR)
 
 format: ## Format the C and Python files
 	@scripts/setup lint
