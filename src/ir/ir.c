@@ -115,42 +115,49 @@ Inst *ir_first_after_phis(const Block *block) {
     return inst;
 }
 
-static Inst **find_floating(const Function *function, Op op, Type type, uint64_t imm, Inst *const *args,
-                            uint32_t arg_count) {
-    uint64_t probe = hash_mix(hash_mix(0, (uint64_t)type << 8 | op), imm);
-    for (uint32_t i = 0; i < arg_count; i++) probe = hash_mix(probe, args[i]->id);
-    for (;; probe++) {
-        Inst **slot = &function->floating[probe & (function->floating_capacity - 1)];
-        const Inst *known = *slot;
-        if (!known) return slot;
-        if (known->imm != imm || known->type != type || known->op != op || known->arg_count != arg_count) continue;
-        uint32_t equal = 0;
-        while (equal < arg_count && known->args[equal] == args[equal]) equal++;
-        if (equal == arg_count) return slot;
-    }
+// A hash for each slot follows the last slot. They let a search, and growth, pass over a value without fetching it.
+static uint32_t *floating_hashes(const Function *function) {
+    return (uint32_t *)(function->floating + function->floating_capacity);
 }
 
 static void grow_floating(Function *function) {
     Inst **old = function->floating;
+    enum { FIRST_CAPACITY = 32, CACHED_CAPACITY = 8192 }; // beyond that, a sparse table costs more than growing
     uint32_t old_capacity = function->floating_capacity;
-    function->floating_capacity = MAX(old_capacity * 4, 64);
-    function->floating = NEW_ARRAY(function->arena, Inst *, function->floating_capacity);
+    uint32_t capacity = MAX(old_capacity * (old_capacity < CACHED_CAPACITY ? 4 : 2), FIRST_CAPACITY);
+    const uint32_t *old_hashes = old ? floating_hashes(function) : NULL;
+    function->floating = (Inst **)arena_alloc(function->arena, capacity * (sizeof(Inst *) + sizeof(uint32_t)));
+    memset((void *)function->floating, 0, capacity * sizeof(Inst *));
+    function->floating_capacity = capacity;
     for (uint32_t i = 0; i < old_capacity; i++) {
-        Inst *value = old[i];
-        if (value)
-            *find_floating(function, (Op)value->op, value->type, value->imm, value->args, value->arg_count) = value;
+        if (!old[i]) continue;
+        uint32_t at = old_hashes[i] & (capacity - 1);
+        while (function->floating[at]) at = (at + 1) & (capacity - 1);
+        function->floating[at] = old[i];
+        floating_hashes(function)[at] = old_hashes[i];
     }
 }
 
 Inst *ir_floating(Function *function, Op op, Type type, uint64_t imm, Inst *const *args, uint32_t arg_count) {
     if (UNLIKELY(function->floating_count * 2 >= function->floating_capacity)) grow_floating(function);
-    Inst **slot = find_floating(function, op, type, imm, args, arg_count);
-    if (*slot) return *slot;
+    uint64_t hash = hash_mix(hash_mix(0, (uint64_t)type << 8 | op), imm);
+    for (uint32_t i = 0; i < arg_count; i++) hash = hash_mix(hash, args[i]->id);
+    uint32_t mask = function->floating_capacity - 1, at = (uint32_t)hash & mask,
+             *hashes = floating_hashes(function);
+    for (Inst *known; (known = function->floating[at]); at = (at + 1) & mask) {
+        if (hashes[at] != (uint32_t)hash || known->imm != imm || known->type != type || known->op != op ||
+            known->arg_count != arg_count)
+            continue;
+        uint32_t equal = 0;
+        while (equal < arg_count && known->args[equal] == args[equal]) equal++;
+        if (equal == arg_count) return known;
+    }
     Inst *value = ir_new_inst(function, op, type, arg_count);
     value->imm = imm;
     for (uint32_t i = 0; i < arg_count; i++) value->args[i] = args[i];
     function->floating_count++;
-    return *slot = value;
+    hashes[at] = (uint32_t)hash;
+    return function->floating[at] = value;
 }
 
 Inst *ir_const(Function *function, Type type, uint64_t bits) {

@@ -23,14 +23,18 @@ static inline uint64_t tail_of(Name name) {
            load_bytes(end - 1, 1);
 }
 
+// Names that differ only in their last character, as neighbours in a function do, start their search side by side.
+// The search goes on in steps that differ for them, so that no runs form.
 static inline uint32_t hash_name(Name name) {
-    uint64_t hash = name.length;
+    if (!name.length) return 0;
+    uint64_t hash = --name.length;
     for (size_t i = 0; i + 8 < name.length; i += 8) hash = hash_mix(hash, load_bytes(name.data + i, 8));
-    return (uint32_t)(hash_mix(hash, tail_of(name)) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+    return (uint32_t)(hash_mix(hash, tail_of(name)) * UINT64_C(0x9e3779b97f4a7c15) >> 32) +
+           (uint8_t)name.data[name.length];
 }
 
 static inline NameSlot *find_slot(const NameTable *table, Name name, uint32_t hash) {
-    for (uint32_t probe = hash;; probe++) {
+    for (uint32_t probe = hash;; probe += (uint32_t)hash_mix(0, hash) | 1) {
         NameSlot *slot = &table->slots[probe & (table->slot_count - 1)];
         if (!slot->entry) return slot;
         if (slot->hash != hash) continue;
@@ -44,7 +48,7 @@ static void grow(Arena *arena, NameTable *table) {
     enum { FIRST_SLOT_COUNT = 64 };
     uint32_t count = table->entries.count;
     VEC_RESERVE(arena, table->entries, count ? MAX(count * 2, table->expected) : FIRST_SLOT_COUNT / 2);
-    table->slot_count = count ? MAX(count * 4, 2U << bit_length(table->expected)) : FIRST_SLOT_COUNT;
+    table->slot_count = count ? MAX(count * 4, 1U << bit_length(table->expected)) : FIRST_SLOT_COUNT;
     if (table->slot_count > table->slot_capacity) {
         table->slots = NEW_UNINITIALIZED(arena, NameSlot, table->slot_count);
         table->slot_capacity = table->slot_count;
