@@ -26,7 +26,12 @@ def count(text: str) -> int:
     """Within the library alone."""
     with tempfile.TemporaryDirectory() as folder:
         profile = Path(folder, "profile")
-        callgrind = ["valgrind", "--tool=callgrind", "--toggle-collect=wavec_compile", f"--callgrind-out-file={profile}"]
+        callgrind = [
+            "valgrind",
+            "--tool=callgrind",
+            "--toggle-collect=wavec_compile",
+            f"--callgrind-out-file={profile}",
+        ]
         run([*callgrind, BIN / "wavec", "-mcpu=gfx1100", "-", "-o", Path(folder, "out")], stdin=text)
         return int(re.findall(r"^totals: (\d+)", profile.read_text(), re.MULTILINE)[0])
 
