@@ -60,7 +60,7 @@ static void shrink_scalar(const MFunction *function, MInst *inst) {
     const Target *target = function->target;
     if (inst->opcode == S_MOV_B32) shrink_scalar_move(target, inst);
     bool is_update = inst->opcode == S_ADD_I32 || inst->opcode == S_MUL_I32;
-    if (!is_update && opcode_info[inst->opcode].format != FORMAT_SOPC) return;
+    if (inst->src_count < 2 || (!is_update && opcode_info[inst->opcode].format != FORMAT_SOPC)) return;
     Operand *srcs = mir_srcs(inst);
     if (is_literal(srcs[0], OPERAND_B32)) mir_commute(function, inst);
     if (srcs[0].kind != OPD_REG || srcs[0].value > REG_EXEC || !is_literal(srcs[1], OPERAND_B32)) return;
