@@ -170,8 +170,9 @@ def modules(mcpu: str) -> Iterator[Module]:
     for name, (library, function) in GEGL.items():
         yield Module(f"gegl-{name}", ("libgegl-0.4-0",), partial(gegl, library, function))
     yield Module("clpeak-all", ("clpeak",), clpeak)
-    for name in ROCPRIM:
-        yield Module(f"rocprim-{name}", ("libamdhip64-dev", "librocprim-dev"), partial(rocprim, name))
+    if not mcpu.startswith("gfx7"):  # rocPRIM needs DPP, so clang refuses it there
+        for name in ROCPRIM:
+            yield Module(f"rocprim-{name}", ("libamdhip64-dev", "librocprim-dev"), partial(rocprim, name))
     for name in ROCRAND:
         yield Module(f"rocrand-{name}", ("libamdhip64-dev", "librocrand-dev"), partial(rocrand, name))
 
