@@ -29,6 +29,8 @@ KINDS = {
     "copies": r"(s_mov_b\d+|v_mov_b\d+_e32) [sv][^,]+, [sv][\d[]",
 }
 CONTEXT_LINES = 4
+# Nops that ask for more than the manuals: before a call or return, and before DPP that overwrites a fresh value.
+EXTRA_CARE = re.compile(r".*\n\ts_nop.*\n\ts_(swap|set)pc|\t\w+ (v\d+),.*\n\ts_nop.*\n\t\w+_dpp \2,")
 
 
 def passes(module: Module, lines: list[str]) -> bool:
@@ -62,6 +64,7 @@ def sabotage(mcpu: str, seed: int, tries: int, verbose: bool) -> list[tuple[str,
             raise ToolError(f"{mcpu}/{PROFILE}-{seed} fails as it is")
         for kind, pattern in KINDS.items():
             found = [i for i, line in enumerate(lines) if re.match(pattern, line.strip())]
+            found = [i for i in found if not EXTRA_CARE.match("\n".join(lines[i - 1 : i + 2]))]
             for i, is_noticed in take_out(module, lines, random.Random(seed).sample(found, min(tries, len(found)))):
                 outcomes.append((kind, is_noticed))
                 if verbose and not is_noticed:
