@@ -115,10 +115,11 @@ def darktable(name: str, images: bool, tools: Toolchain) -> str:
 
 def hashcat(file: str, digest_words: int, tools: Toolchain) -> str:
     folder = debian_package(tools.cache, "hashcat-data") / "usr/share/hashcat/OpenCL"
+    has_permute = not tools.mcpu.startswith("gfx7")  # hashcat asks the device
     attack = 3 if "_a3" in file else 0
     macros = (
         "KERNEL_STATIC XM2S(x)=#x M2S(x)=XM2S(x) INCLUDE_PATH=. VENDOR_ID=1 DEVICE_TYPE=4 "
-        "LOCAL_MEM_TYPE=1 VECT_SIZE=1 HAS_VPERM=1 HAS_VADD3=1 HAS_VBFE=1 FIXED_LOCAL_SIZE=8 _unroll "
+        f"LOCAL_MEM_TYPE=1 VECT_SIZE=1 HAS_VPERM={has_permute:d} HAS_VADD3=1 HAS_VBFE=1 FIXED_LOCAL_SIZE=8 _unroll "
         f"DGST_R0=0 DGST_R1=3 DGST_R2=2 DGST_R3=1 DGST_ELEM={digest_words} KERN_TYPE={int(file[1:6])} "
         f"ATTACK_EXEC={11 if '_a' in file else 10} ATTACK_KERN={attack} ATTACK_MODE={attack}"
     )
@@ -170,7 +171,7 @@ def modules(mcpu: str) -> Iterator[Module]:
     for name, (library, function) in GEGL.items():
         yield Module(f"gegl-{name}", ("libgegl-0.4-0",), partial(gegl, library, function))
     yield Module("clpeak-all", ("clpeak",), clpeak)
-    if not mcpu.startswith("gfx7"):  # rocPRIM needs DPP, so clang refuses it there
+    if not mcpu.startswith("gfx7"):  # rocPRIM needs DPP and ds_bpermute
         for name in ROCPRIM:
             yield Module(f"rocprim-{name}", ("libamdhip64-dev", "librocprim-dev"), partial(rocprim, name))
     for name in ROCRAND:
