@@ -90,6 +90,7 @@ static void prepare(Fixture *fixture, bool is_stressed, bool forgets_waiting_lan
     if (setjmp(fixture->failure.jump)) fail_msg("%s", fixture->failure.message);
     compile(fixture, is_stressed);
     if (forgets_waiting_lanes) fixture->after->writes_inactive_lanes = false;
+    fixture->settings.opt_level = 1; // at -O0 the allocator also stores values that it never reloads
     allocate_registers(fixture->after);
 }
 
