@@ -7,13 +7,13 @@
 
 // With WAVEC_MAX_INPUT_SIZE, this keeps the places in the inputs within a Loc.
 enum { MOST_INPUTS = 1 << 20 };
+enum { MOST_THREADS = 256 };
 
 struct wavec_context {
     Allocator allocator;
     bool uses_page_heap;
-    Worker worker;       // the calling thread's; the module lives in its `kept` arena
-    Arena helpers;       // holds the other workers, which last as long as the context
-    size_t helper_count; // those that this compilation uses
+    Worker worker; // the calling thread's; the module lives in its `kept` arena
+    Arena helpers; // holds the other workers, which last as long as the context
     Compilation compilation;
     wavec_result result;
     Diagnostics diagnostics;
@@ -40,13 +40,13 @@ wavec_context *wavec_context_create(const wavec_allocator *allocator) {
     wavec_context *context = chosen.allocate(chosen.user, sizeof *context); // a new page heap has room for it
     if (!context) return NULL;
     *context = (wavec_context){.allocator = chosen, .uses_page_heap = !allocator};
-    context->helpers = (Arena){.failure = &context->worker.failure, .allocator = &context->allocator};
+    context->helpers = (Arena){.failure = &context->worker.member.failure, .allocator = &context->allocator};
     return context;
 }
 
 void wavec_context_destroy(wavec_context *context) {
     if (!context) return;
-    for (Worker *worker = &context->worker; worker; worker = worker->next) worker_free(worker);
+    for (Worker *worker = &context->worker; worker; worker = next_worker(worker)) worker_free(worker);
     arena_free(&context->helpers);
     if (context->uses_page_heap)
         page_heap_destroy(context->allocator);
@@ -79,37 +79,36 @@ static const Source *list_sources(const wavec_input *inputs, size_t input_count,
     return sources;
 }
 
+// Those that an earlier compilation needed stay on the list.
 static void hire_helpers(wavec_context *context) {
     Compilation *compilation = &context->compilation;
-    bool prints = compilation->plan.prints_any || compilation->plan.last_kind != PASS_EMIT;
-    size_t threads = prints ? 1 : MIN(compilation->options.threads, compilation->functions.count);
-    context->helper_count = MAX(threads, 1) - 1;
-    Worker *last = &context->worker;
-    for (size_t i = 0; i < context->helper_count; i++) {
-        if (!last->next) last->next = NEW(&context->helpers, Worker);
-        last = last->next;
+    uint32_t size = MIN(MAX(compilation->options.threads, 1), MOST_THREADS), count = 1;
+    for (Worker *last = &context->worker; count < size || last->member.next; count++) {
+        if (!last->member.next) last->member.next = &NEW(&context->helpers, Worker)->member;
+        last = next_worker(last);
         worker_begin(last, compilation, &context->allocator);
     }
+    compilation->team = team_of(&context->worker.member, size);
 }
 
 static bool prepare_module(wavec_context *context, const wavec_input *inputs, size_t input_count,
                            const wavec_options *options) {
     Worker *worker = &context->worker;
     Compilation *compilation = &context->compilation;
-    if (setjmp(worker->failure.jump)) return false;
-    compilation->options = check_options(options, &worker->failure);
-    compilation->plan = plan_passes(&compilation->options, &worker->failure);
-    check_inputs(inputs, input_count, &worker->failure);
-    compilation->module.arena = compilation->stopped_code.arena = &worker->kept;
+    if (setjmp(worker->member.failure.jump)) return false;
+    compilation->options = check_options(options, &worker->member.failure);
+    compilation->plan = plan_passes(&compilation->options, &worker->member.failure);
+    check_inputs(inputs, input_count, &worker->member.failure);
+    compilation->module.arena = compilation->stopped_code.arena = &worker->member.kept;
 
     Diagnostics *diagnostics = &context->diagnostics;
     diagnostics->inputs = inputs;
-    diagnostics->sources = list_sources(inputs, input_count, &worker->kept);
+    diagnostics->sources = list_sources(inputs, input_count, &worker->member.kept);
     diagnostics->source_count = input_count;
+    hire_helpers(context);
     run_reader(worker, diagnostics->sources, input_count);
     compilation->settings = choose_settings(&compilation->options, &compilation->module, diagnostics);
     run_module_passes(worker);
-    hire_helpers(context);
     return true;
 }
 
@@ -142,10 +141,11 @@ static wavec_kernel describe_kernel(const Target *target, const KernelFigures *f
 
 static void fill_result(wavec_context *context, EmittedModule emitted) {
     Worker *worker = &context->worker;
-    const wavec_kernel **kernels = NEW_UNINITIALIZED(&worker->kept, const wavec_kernel *, emitted.kernels.count);
+    const wavec_kernel **kernels =
+        NEW_UNINITIALIZED(&worker->member.kept, const wavec_kernel *, emitted.kernels.count);
     for (uint32_t i = 0; i < emitted.kernels.count; i++) {
-        wavec_kernel kernel = describe_kernel(&context->compilation.settings.target, &emitted.kernels.items[i]);
-        kernels[i] = arena_copy(&worker->kept, &kernel, sizeof kernel);
+        wavec_kernel kernel = describe_kernel(&context->compilation.settings.target, emitted.kernels.items[i]);
+        kernels[i] = arena_copy(&worker->member.kept, &kernel, sizeof kernel);
     }
     bool is_timed = context->compilation.options.debug_flags & WAVEC_DEBUG_TIME_PASSES;
     context->result = (wavec_result){
@@ -158,21 +158,21 @@ static void fill_result(wavec_context *context, EmittedModule emitted) {
 }
 
 static bool write_module(wavec_context *context) {
-    if (setjmp(context->worker.failure.jump)) return false;
+    if (setjmp(context->worker.member.failure.jump)) return false;
     fill_result(context, run_emitter(&context->worker));
     return true;
 }
 
 static wavec_status failure_status(const Worker *worker) {
     if (worker->is_cancelled) return WAVEC_CANCELLED;
-    if (worker->failure.kind == FAILURE_MEMORY) return WAVEC_OUT_OF_MEMORY;
+    if (worker->member.failure.kind == FAILURE_MEMORY) return WAVEC_OUT_OF_MEMORY;
     if (!worker->compilation->module.arena) return WAVEC_INVALID_OPTIONS; // the options are checked before all else
-    if (worker->is_verifying || worker->failure.kind == FAILURE_INTERNAL) return WAVEC_INTERNAL_ERROR;
-    return worker->failure.kind == FAILURE_INPUT ? WAVEC_INVALID_INPUT : WAVEC_UNSUPPORTED;
+    if (worker->is_verifying || worker->member.failure.kind == FAILURE_INTERNAL) return WAVEC_INTERNAL_ERROR;
+    return worker->member.failure.kind == FAILURE_INPUT ? WAVEC_INVALID_INPUT : WAVEC_UNSUPPORTED;
 }
 
 static void report_failure(wavec_context *context, const Worker *worker) {
-    const Failure *failure = &worker->failure;
+    const Failure *failure = &worker->member.failure;
     Loc loc = failure->loc == LOC_NONE && worker->function ? worker->function->symbol.loc : failure->loc;
     context->result = (wavec_result){.status = failure_status(worker)};
     if (context->result.status == WAVEC_CANCELLED || context->result.status == WAVEC_OUT_OF_MEMORY) loc = LOC_NONE;
@@ -184,10 +184,10 @@ static void report_failure(wavec_context *context, const Worker *worker) {
 }
 
 // Returns the worker that failed, or NULL.
-static Worker *run_stages(wavec_context *context, const wavec_input *inputs, size_t input_count,
-                          const wavec_options *options) {
+static const Worker *run_stages(wavec_context *context, const wavec_input *inputs, size_t input_count,
+                                const wavec_options *options) {
     if (!prepare_module(context, inputs, input_count, options)) return &context->worker;
-    Worker *failed = run_function_passes(&context->worker, context->helper_count);
+    const Worker *failed = run_function_passes(&context->compilation);
     if (failed) return failed;
     return write_module(context) ? NULL : &context->worker;
 }

@@ -163,15 +163,21 @@ static Target function_target(const Chip *chip, Modes modes, const Function *fun
     return make_target(chip, modes, failure);
 }
 
+static bool have_same_features(const Function *a, const Function *b) {
+    const char *first = a->attributes.target_features, *second = b->attributes.target_features;
+    return first == second || (first && second && !strcmp(first, second));
+}
+
 static Target choose_target(const wavec_options *options, const Module *module, Diagnostics *diagnostics) {
     Failure *failure = module->arena->failure;
     Modes modes = {0};
     const Chip *chip = choose_chip(parse_target(options, &modes, failure), module, diagnostics);
     Target target = make_target(chip, modes, failure);
     bool module_has_kernels = has_kernels(module);
-    const Symbol *first = NULL;
+    Symbol *first = NULL;
     VEC_FOR (symbol, module->symbols) {
         if (!speaks_for_module(symbol_function(*symbol), module_has_kernels)) continue;
+        if (first && have_same_features(symbol_function(first), symbol_function(*symbol))) continue;
         Target own = function_target(chip, modes, symbol_function(*symbol), failure);
         if (!first) {
             first = *symbol;

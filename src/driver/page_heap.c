@@ -1,6 +1,6 @@
 #include "driver/page_heap.h"
 
-#include "driver/platform.h"
+#include "support/platform.h"
 
 enum { SMALLEST_REGION = 4 * HUGE_PAGE_SIZE, BLOCK_ALIGNMENT = 64 };
 

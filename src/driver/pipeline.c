@@ -5,33 +5,33 @@
 #include "ir/verify.h"
 
 void worker_begin(Worker *worker, Compilation *compilation, const Allocator *allocator) {
-    *worker = (Worker){.compilation = compilation,
-                       .function_arena = worker->function_arena,
-                       .scratch = worker->scratch,
-                       .kept = worker->kept,
-                       .next = worker->next};
-    Arena *arenas[] = {&worker->function_arena, &worker->scratch, &worker->kept};
+    Member *member = &worker->member;
+    *worker = (Worker){.member = {.scratch = member->scratch, .kept = member->kept, .next = member->next},
+                       .compilation = compilation,
+                       .function_arena = worker->function_arena};
+    Arena *arenas[] = {&worker->function_arena, &member->scratch, &member->kept};
     for (size_t i = 0; i < COUNT_OF(arenas); i++) {
-        arenas[i]->failure = &worker->failure;
+        arenas[i]->failure = &member->failure;
         arenas[i]->allocator = allocator;
         arena_reset(arenas[i]);
     }
+    member->team = &compilation->team;
 }
 
 void worker_free(Worker *worker) {
     arena_free(&worker->function_arena);
-    arena_free(&worker->scratch);
-    arena_free(&worker->kept);
+    arena_free(&worker->member.scratch);
+    arena_free(&worker->member.kept);
 }
 
 static void send_dump(Worker *worker, Subject subject) {
     const Compilation *compilation = worker->compilation;
-    Text text = {.arena = &worker->scratch};
+    Text text = {.arena = &worker->member.scratch};
     text_printf(&text, "; *** after %s ***\n", worker->pass->name);
     if (worker->pass == &passes[PASS_INDEX_structure_control_flow]) subject.structured_for = &compilation->settings;
     dump_subject(&text, &compilation->module, subject, compilation->options.debug_flags & WAVEC_DEBUG_MARK_ORIGINS);
     compilation->options.dump(compilation->options.user, text.data, text.size);
-    arena_reset(&worker->scratch);
+    arena_reset(&worker->member.scratch);
 }
 
 static void verify_subject(Worker *worker, Subject subject) {
@@ -44,10 +44,10 @@ static void verify_subject(Worker *worker, Subject subject) {
         VEC_FOR (symbol, worker->compilation->module.symbols) {
             if (!(*symbol)->is_defined || !symbol_function(*symbol)) continue;
             ir_verify(symbol_function(*symbol));
-            arena_reset(&worker->scratch);
+            arena_reset(&worker->member.scratch);
         }
     }
-    arena_reset(&worker->scratch);
+    arena_reset(&worker->member.scratch);
     worker->is_verifying = false;
 }
 
@@ -58,9 +58,9 @@ static bool begin_pass(Worker *worker, const Pass *pass) {
     worker->pass = pass;
     if (options->is_cancelled && options->is_cancelled(options->user)) {
         worker->is_cancelled = true;
-        fail(&worker->failure, FAILURE_INPUT, LOC_NONE, "cancelled");
+        fail(&worker->member.failure, FAILURE_INPUT, LOC_NONE, "cancelled");
     }
-    if (options->debug_flags & WAVEC_DEBUG_TIME_PASSES) worker->pass_start = thread_cpu_seconds();
+    if (options->debug_flags & WAVEC_DEBUG_TIME_PASSES) worker->pass_start = member_cpu_seconds(&worker->member);
     return true;
 }
 
@@ -68,8 +68,8 @@ static void end_pass(Worker *worker, Subject subject) {
     const Compilation *compilation = worker->compilation;
     size_t index = (size_t)(worker->pass - passes);
     if (compilation->options.debug_flags & WAVEC_DEBUG_TIME_PASSES)
-        worker->pass_seconds[index] += thread_cpu_seconds() - worker->pass_start;
-    arena_reset(&worker->scratch);
+        worker->pass_seconds[index] += member_cpu_seconds(&worker->member) - worker->pass_start;
+    arena_reset(&worker->member.scratch);
     if (worker->pass->kind >= PASS_ENCODE) return;
     if (compilation->plan.prints[index]) send_dump(worker, subject);
     if (compilation->options.debug_flags & WAVEC_DEBUG_VERIFY_EACH) verify_subject(worker, subject);
@@ -78,7 +78,7 @@ static void end_pass(Worker *worker, Subject subject) {
 void run_reader(Worker *worker, const Source *sources, size_t source_count) {
     const Pass *pass = &passes[PASS_INDEX_read_module];
     begin_pass(worker, pass);
-    pass->run_READ(&worker->compilation->module, sources, source_count, &worker->scratch);
+    pass->run_READ(&worker->compilation->module, sources, source_count, &worker->compilation->team);
     end_pass(worker, (Subject){0});
 }
 
@@ -87,7 +87,7 @@ void run_module_passes(Worker *worker) {
     Module *module = &compilation->module;
     for (const Pass *pass = passes; pass->kind <= PASS_MODULE; pass++) {
         if (pass->kind != PASS_MODULE || !begin_pass(worker, pass)) continue;
-        pass->run_MODULE(module, &compilation->settings, &worker->scratch);
+        pass->run_MODULE(module, &compilation->settings, &worker->member.scratch);
         end_pass(worker, (Subject){0});
     }
     compilation->codes = NEW_ARRAY(module->arena, const FunctionCode *, module->symbols.count);
@@ -100,8 +100,8 @@ static void compile_function(Worker *worker, Function *function) {
     Compilation *compilation = worker->compilation;
     const Settings *settings = &compilation->settings;
     bool keeps_body = compilation->plan.last_kind < PASS_SELECT;
-    function->arena = keeps_body ? &worker->kept : &worker->function_arena;
-    function->scratch = &worker->scratch;
+    function->arena = keeps_body ? &worker->member.kept : &worker->function_arena;
+    function->scratch = &worker->member.scratch;
     worker->function = function;
 
     Subject subject = {function, NULL};
@@ -111,7 +111,9 @@ static void compile_function(Worker *worker, Function *function) {
         case PASS_FUNCTION: pass->run_FUNCTION(function, settings); break;
         case PASS_SELECT: subject.machine = pass->run_SELECT(function, settings); break;
         case PASS_MACHINE: pass->run_MACHINE(subject.machine); break;
-        default: compilation->codes[function->symbol.id] = pass->run_ENCODE(subject.machine, &worker->kept); break;
+        default:
+            compilation->codes[function->symbol.id] = pass->run_ENCODE(subject.machine, &worker->member.kept);
+            break;
         }
         end_pass(worker, subject);
     }
@@ -121,40 +123,72 @@ static void compile_function(Worker *worker, Function *function) {
     arena_reset(&worker->function_arena);
 }
 
-// Functions are taken in order, so all those before one that fails are compiled to their end.
-static void compile_remaining_functions(Worker *worker) {
-    Compilation *compilation = worker->compilation;
-    while (!atomic_load(&compilation->has_failed)) {
+static void compile_next_functions(Member *member, void *context) {
+    Compilation *compilation = context;
+    while (!atomic_load(&compilation->team.has_failed)) {
         unsigned index = atomic_fetch_add(&compilation->next_function, 1);
         if (index >= compilation->functions.count) break;
-        compile_function(worker, compilation->functions.items[index]);
+        compile_function((Worker *)member, compilation->functions.items[index]);
     }
-    worker->function = NULL;
 }
 
-static void *work(void *argument) {
-    Worker *worker = argument;
-    if (setjmp(worker->failure.jump)) {
-        worker->has_failed = true;
-        atomic_store(&worker->compilation->has_failed, true);
-        return NULL;
+// The few functions that could keep one thread busy after the others are done go first.
+static void start_with_large_functions(Compilation *compilation) {
+    enum { LARGE_FUNCTIONS_PER_THREAD = 16 };
+    uint64_t total = 0;
+    VEC_FOR (function, compilation->functions) total += (*function)->inst_count;
+    uint64_t large = total / compilation->team.size / LARGE_FUNCTIONS_PER_THREAD;
+    Function **functions = compilation->functions.items;
+    for (uint32_t i = 0, placed = 0; i < compilation->functions.count; i++) {
+        if (functions[i]->inst_count <= large) continue;
+        SWAP(Function *, functions[i], functions[placed]);
+        for (uint32_t at = placed++; at && functions[at - 1]->inst_count < functions[at]->inst_count; at--)
+            SWAP(Function *, functions[at - 1], functions[at]);
     }
-    compile_remaining_functions(worker);
-    return NULL;
 }
 
-Worker *run_function_passes(Worker *first, size_t helper_count) {
-    Worker *idle = first->next;
-    for (size_t i = 0; i < helper_count && thread_start(&idle->thread, work, idle); i++) idle = idle->next;
-    work(first);
-    Worker *failed = first->has_failed ? first : NULL;
-    for (Worker *helper = first->next; helper != idle; helper = helper->next) {
-        thread_join(helper->thread);
-        for (size_t pass = 0; pass < PASS_COUNT; pass++) first->pass_seconds[pass] += helper->pass_seconds[pass];
-        if (helper->has_failed && (!failed || helper->function->symbol.id < failed->function->symbol.id))
-            failed = helper;
-    }
+static Worker *earliest_failed(const Team *team) {
+    Worker *failed = NULL;
+    for (Worker *worker = (Worker *)team->lead; worker; worker = next_worker(worker))
+        if (worker->member.has_failed && (!failed || worker->function->symbol.id < failed->function->symbol.id))
+            failed = worker;
     return failed;
+}
+
+// Goes on with a worker that has failed, so that it ends with the failure of the earliest function.
+static void look_for_earlier_failure(Member *member, void *context) {
+    const Compilation *compilation = context;
+    Worker *worker = (Worker *)member;
+    const Pass *pass = worker->pass;
+    const Function *function = worker->function;
+    bool was_verifying = worker->is_verifying;
+    worker->is_verifying = false;
+    for (uint32_t id = 0; id < function->symbol.id; id++) {
+        Symbol *symbol = compilation->module.symbols.items[id];
+        if (symbol->is_defined && symbol_function(symbol) && !compilation->codes[id])
+            compile_function(worker, symbol_function(symbol));
+    }
+    worker->pass = pass;
+    worker->function = function;
+    worker->is_verifying = was_verifying;
+}
+
+const Worker *run_function_passes(Compilation *compilation) {
+    Team *team = &compilation->team;
+    bool prints = compilation->plan.prints_any || compilation->plan.last_kind != PASS_EMIT;
+    size_t threads = prints ? 1 : MIN(team->size, compilation->functions.count);
+    if (threads > 1) start_with_large_functions(compilation);
+    if (!team_run(team, threads, compile_next_functions, compilation)) {
+        Worker *failed = earliest_failed(team);
+        if (threads > 1 && !failed->is_cancelled)
+            member_try(&failed->member, look_for_earlier_failure, compilation);
+        return failed;
+    }
+    Worker *lead = (Worker *)team->lead;
+    lead->function = NULL;
+    for (const Worker *helper = next_worker(lead); helper; helper = next_worker(helper))
+        for (size_t pass = 0; pass < PASS_COUNT; pass++) lead->pass_seconds[pass] += helper->pass_seconds[pass];
+    return NULL;
 }
 
 EmittedModule run_emitter(Worker *worker) {
@@ -171,8 +205,9 @@ EmittedModule run_emitter(Worker *worker) {
         return (EmittedModule){.file = compilation->stopped_code};
     }
     // The functions are done with their arena, and its pages are already in memory.
-    EmittedModule emitted = pass->run_EMIT(&compilation->module, &compilation->settings, compilation->codes,
-                                           file_kinds[compilation->options.filetype], &worker->function_arena);
+    EmittedModule emitted =
+        pass->run_EMIT(&compilation->module, &compilation->settings, compilation->codes,
+                       file_kinds[compilation->options.filetype], &worker->function_arena, &compilation->team);
     end_pass(worker, (Subject){0});
     return emitted;
 }

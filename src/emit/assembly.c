@@ -164,7 +164,7 @@ static void print_section(Printer *printer, SectionId id) {
         text_printf(printer->out, "\t.p2align %u\n", symbol->align_log2);
         if (i < descriptors) {
             print_around(printer->out, "\t.amdhsa_kernel ", symbol->source->name, "\n");
-            print_descriptor(printer->out, printer->target, &object->kernels.items[i]);
+            print_descriptor(printer->out, printer->target, object->kernels.items[i]);
             text_puts(printer->out, "\t.end_amdhsa_kernel\n");
             continue;
         }
@@ -237,6 +237,6 @@ void write_assembly(Text *out, const Object *object) {
     print_other_symbols(out, object);
     if (object->debug_sections) print_debug_sections(out, object->debug_sections);
     text_puts(out, "\n\t.amdgpu_metadata\n---");
-    write_metadata(out, SYNTAX_YAML, object->module, object->settings, &object->kernels);
+    print_metadata(out, object->module, &object->settings->target, &object->kernels);
     text_puts(out, "\n...\n\t.end_amdgpu_metadata\n");
 }

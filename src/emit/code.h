@@ -16,6 +16,8 @@ typedef struct LineRow {
     SourcePosition position;
 } LineRow;
 
+typedef struct Kernel Kernel;
+
 struct FunctionCode {
     const uint32_t *words;
     uint32_t word_count;
@@ -25,6 +27,7 @@ struct FunctionCode {
     U32Vec image_controls; // of each image instruction in order, since not every encoding holds the dimension
     bool has_indirect_call;
     Resources resources;
+    const Kernel *kernel; // NULL unless it is a kernel without calls, which the rest of the module does not affect
 };
 
 // For each defined function, by symbol id: its resources with those of all that it may call. `frame_size` is the

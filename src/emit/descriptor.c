@@ -117,11 +117,6 @@ static void put_fields(const Sink *sink, const Kernel *kernel) {
     put_modes(sink, kernel);
 }
 
-void write_descriptor(uint8_t bytes[DESCRIPTOR_BYTES], const Target *target, const Kernel *kernel) {
-    memset(bytes, 0, DESCRIPTOR_BYTES);
-    put_fields(&(Sink){.target = target, .bytes = bytes}, kernel);
-}
-
 void print_descriptor(Text *out, const Target *target, const Kernel *kernel) {
     put_fields(&(Sink){.target = target, .text = out}, kernel);
 }
@@ -148,8 +143,8 @@ static void check_limits(const Target *target, const Function *function, const K
                   figures->lds_bytes, target->chip->name, target->chip->lds_bytes);
 }
 
-Kernel describe_kernel(const Function *function, const Target *target, const FunctionCode *code,
-                       Resources resources, Arena *arena) {
+static Kernel measure_kernel(const Function *function, const Target *target, const FunctionCode *code,
+                             Resources resources, Arena *arena) {
     Kernel kernel = {
         .function = function, .resources = resources, .has_calls = code->callees.count || code->has_indirect_call};
     unsigned extra_sgprs = MAX(target_reserved_sgprs(target), resources.uses_vcc ? 2 : 0);
@@ -176,5 +171,26 @@ Kernel describe_kernel(const Function *function, const Target *target, const Fun
                                        : kernel.layout.explicit_size;
     // Scalar loads read whole dwords.
     kernel.kernarg_bytes = (uint32_t)align_up(end, 4);
+    return kernel;
+}
+
+const Kernel *describe_kernel(const Function *function, const Target *target, const FunctionCode *code,
+                              Resources resources, Arena *arena, Arena *scratch) {
+    enum { USUAL_METADATA_BYTES = 4096 };
+    Kernel *kernel = NEW_UNINITIALIZED(arena, Kernel, 1);
+    *kernel = measure_kernel(function, target, code, resources, arena);
+    put_fields(&(Sink){.target = target, .bytes = kernel->descriptor}, kernel);
+
+    ArenaMark mark = arena_mark(scratch);
+    Text text = {.arena = scratch};
+    text_grow(&text, USUAL_METADATA_BYTES);
+    text_puts(&text, function->symbol.name);
+    text_puts(&text, ".kd");
+    kernel->descriptor_name = arena_string(arena, text.data, text.size);
+    text.size = 0;
+    pack_kernel_metadata(&text, target, kernel);
+    kernel->metadata = arena_copy(arena, text.data, text.size);
+    kernel->metadata_bytes = text.size;
+    arena_rewind(scratch, mark);
     return kernel;
 }

@@ -1,7 +1,9 @@
 // Writes nested maps and arrays as MessagePack or YAML, in one pass.
 #pragma once
 
-#include "emit/kernel.h"
+#include "support/text.h"
+
+typedef enum Syntax { SYNTAX_MSGPACK, SYNTAX_YAML } Syntax;
 
 enum { DOCUMENT_MAX_DEPTH = 6 };
 
@@ -22,5 +24,10 @@ void document_open_array(Document *document, const char *key);
 void document_string(Document *document, const char *key, const char *value);
 void document_number(Document *document, const char *key, uint32_t value);
 void document_bool(Document *document, const char *key, bool value);
+
+// Counts values of the open array that will be put in later. For MessagePack.
+static inline void document_leave_out(Document *document, uint32_t count) {
+    document->levels[document->depth - 1].count += count;
+}
 
 void document_close(Document *document);

@@ -53,15 +53,18 @@ void elf_add_object_section(ElfFile *file, SectionId id) {
 unsigned elf_add_note(ElfFile *file) {
     static const char owner[8] = "AMDGPU";
     const Object *object = file->object;
-    Text note = {.arena = object->arena};
-    text_extend(&note, sizeof(Elf64_Nhdr));
-    text_append(&note, owner, sizeof owner);
-    size_t start = note.size;
-    write_metadata(&note, SYNTAX_MSGPACK, object->module, object->settings, &object->kernels);
-    Elf64_Nhdr header = {sizeof "AMDGPU", (uint32_t)(note.size - start), NOTE_METADATA};
-    memcpy(note.data, &header, sizeof header);
-    while (note.size % 4) text_putc(&note, 0);
-    return elf_add_section(file, ".note", SHT_NOTE, SHF_ALLOC, 4, note.data, note.size);
+    Text *frame = &file->note_frame;
+    frame->arena = object->arena;
+    text_extend(frame, sizeof(Elf64_Nhdr));
+    text_append(frame, owner, sizeof owner);
+    size_t start = frame->size;
+    file->kernels_offset =
+        pack_module_metadata(frame, object->module, &object->settings->target, object->kernels.count);
+    size_t size = frame->size;
+    VEC_FOR (kernel, object->kernels) size += (*kernel)->metadata_bytes;
+    Elf64_Nhdr header = {sizeof "AMDGPU", (uint32_t)(size - start), NOTE_METADATA};
+    memcpy(frame->data, &header, sizeof header);
+    return file->note = elf_add_section(file, ".note", SHT_NOTE, SHF_ALLOC, 4, NULL, align_up(size, 4));
 }
 
 void elf_add_debug_sections(ElfFile *file) {
@@ -136,8 +139,20 @@ void elf_store(const ElfFile *file, unsigned section, uint64_t offset, const voi
     memcpy(file->out->data + file->sections[section].sh_offset + offset, bytes, size);
 }
 
+static void write_note(const ElfFile *file) {
+    const Text *frame = &file->note_frame;
+    uint64_t offset = file->kernels_offset;
+    elf_store(file, file->note, 0, frame->data, offset);
+    VEC_FOR (kernel, file->object->kernels) {
+        elf_store(file, file->note, offset, (*kernel)->metadata, (*kernel)->metadata_bytes);
+        offset += (*kernel)->metadata_bytes;
+    }
+    elf_store(file, file->note, offset, frame->data + file->kernels_offset, frame->size - file->kernels_offset);
+}
+
 static void fill_words(const ElfFile *file, uint64_t from, uint64_t to, uint32_t word) {
-    for (; from < to; from += sizeof word) elf_store(file, file->index_of[SECTION_TEXT], from, &word, sizeof word);
+    char *text = file->out->data + file->sections[file->index_of[SECTION_TEXT]].sh_offset;
+    for (; from < to; from += sizeof word) memcpy(text + from, &word, sizeof word);
 }
 
 static void write_object_sections(const ElfFile *file) {
@@ -170,6 +185,36 @@ static void write_symbol_table(const ElfFile *file) {
     }
 }
 
+static void write_plain_sections(const ElfFile *file) {
+    for (unsigned i = 1; i < file->section_count; i++)
+        if (file->contents[i]) elf_store(file, i, 0, file->contents[i], file->sections[i].sh_size);
+}
+
+// Threads share the writing of a large file, most of whose cost is the first touch of its memory.
+enum { SLICE_BYTES = 512 << 10 };
+
+typedef struct Writing {
+    const ElfFile *file;
+    atomic_size_t next;
+} Writing;
+
+static void clear_slices(Member *member, void *context) {
+    (void)member;
+    Writing *writing = context;
+    const Text *out = writing->file->out;
+    for (size_t start; (start = atomic_fetch_add(&writing->next, SLICE_BYTES)) < out->size;)
+        memset(out->data + start, 0, MIN(out->size - start, SLICE_BYTES));
+}
+
+static void write_parts(Member *member, void *context) {
+    static void (*const parts[])(const ElfFile *) = {write_note, write_object_sections, write_symbol_table,
+                                                     write_plain_sections};
+    (void)member;
+    Writing *writing = context;
+    for (size_t index; (index = atomic_fetch_add(&writing->next, 1)) < COUNT_OF(parts);)
+        parts[index](writing->file);
+}
+
 // Two bits for each switch: absent, any, off, on.
 static uint32_t header_flags(const Target *target) {
     uint32_t flags = target->chip->elf_machine;
@@ -198,12 +243,11 @@ void elf_write(ElfFile *file, unsigned type, const Elf64_Phdr *segments, unsigne
         .e_shstrndx = (uint16_t)(file->section_count - 1),
     };
     size_t table_size = file->section_count * sizeof(Elf64_Shdr);
-    char *image = memset(text_extend(file->out, header.e_shoff + table_size), 0, header.e_shoff);
+    char *image = text_extend(file->out, header.e_shoff + table_size);
+    size_t threads = file->out->size / SLICE_BYTES;
+    team_run_or_fail(file->object->team, threads, clear_slices, &(Writing){.file = file});
+    team_run_or_fail(file->object->team, threads, write_parts, &(Writing){.file = file});
     memcpy(image, &header, sizeof header);
     if (segment_count) memcpy(image + header.e_phoff, segments, segment_count * sizeof(Elf64_Phdr));
     memcpy(image + header.e_shoff, file->sections, table_size);
-    for (unsigned i = 1; i < file->section_count; i++)
-        if (file->contents[i]) elf_store(file, i, 0, file->contents[i], file->sections[i].sh_size);
-    write_object_sections(file);
-    write_symbol_table(file);
 }

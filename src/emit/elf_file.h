@@ -18,6 +18,9 @@ typedef struct ElfFile {
     unsigned debug_index_of[DEBUG_CODE + 1]; // by DebugSectionId
     unsigned section_symbols;                // so many of those get a symbol, at one more than their DebugSectionId
     Text section_names, symbol_names;
+    unsigned note;
+    Text note_frame;       // the note without the kernels' entries
+    size_t kernels_offset; // where those belong
     unsigned symbol_table;
     uint32_t *symbol_index; // for each ObjectSymbol, its place in .symtab
 } ElfFile;

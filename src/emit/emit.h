@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mir/mir.h"
+#include "support/team.h"
 
 // A function's bytes, relocations and needs. It refers to the module's symbols, but not to the MFunction.
 typedef struct FunctionCode FunctionCode;
@@ -25,9 +26,10 @@ typedef struct KernelFigures {
 
 typedef struct EmittedModule {
     Text file;
-    VEC(KernelFigures) kernels; // in the order of the module's symbols
+    VEC(const KernelFigures *) kernels; // in the order of the module's symbols
 } EmittedModule;
 
-// `codes` is indexed by symbol id, and is NULL for all but the defined functions. The result lives in `arena`.
+// `codes` is indexed by symbol id, and is NULL for all but the defined functions. The result lives in `arena`,
+// which fails through the lead of the team, and in the codes.
 EmittedModule emit_module(const Module *module, const Settings *settings, const FunctionCode *const *codes,
-                          FileKind kind, Arena *arena);
+                          FileKind kind, Arena *arena, Team *team);

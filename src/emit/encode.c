@@ -2,7 +2,7 @@
 //
 // Needs physical registers, and no pseudo but calls, returns, symbol addresses and scheduling barriers.
 // A branch that 16 bits cannot span goes through REG_RESERVED_PAIR, and clobbers SCC.
-#include "emit/code.h"
+#include "emit/kernel.h"
 #include "pass/kernel_abi.h"
 
 enum { MAX_FAR_JUMP_WORDS = 9, MAX_FUNCTION_WORDS = 1 << 28 };
@@ -288,5 +288,8 @@ const FunctionCode *encode_function(const MFunction *function, Arena *arena) {
     patch_jumps(&encoder);
     code->words = arena_copy(arena, encoder.words.items, encoder.words.count * sizeof(uint32_t));
     code->word_count = encoder.words.count;
+    if (function->source->is_kernel && !code->callees.count && !code->has_indirect_call)
+        code->kernel =
+            describe_kernel(function->source, function->target, code, code->resources, arena, function->scratch);
     return code;
 }

@@ -6,7 +6,7 @@
 
 enum { DESCRIPTOR_BYTES = 64, DESCRIPTOR_ENTRY_OFFSET = 16 };
 
-typedef struct Kernel {
+struct Kernel {
     const Function *function;
     Resources resources; // with its callees
     bool has_calls;
@@ -15,23 +15,26 @@ typedef struct Kernel {
     KernargSlot *slots;
     uint32_t hidden_bytes; // zero if it reads no hidden argument
     uint32_t kernarg_bytes;
-} Kernel;
+    const char *descriptor_name;
+    uint8_t descriptor[DESCRIPTOR_BYTES]; // the offset of the entry point is left to a relocation
+    const char *metadata;                 // its entry, as MessagePack
+    size_t metadata_bytes;
+};
 
-typedef VEC(Kernel) KernelVec;
+typedef VEC(const Kernel *) KernelVec;
 
 // Refuses a kernel that needs more than the chip has.
-Kernel describe_kernel(const Function *function, const Target *target, const FunctionCode *code,
-                       Resources resources, Arena *arena);
+const Kernel *describe_kernel(const Function *function, const Target *target, const FunctionCode *code,
+                              Resources resources, Arena *arena, Arena *scratch);
 
-// The offset of the entry point is left to a relocation.
-void write_descriptor(uint8_t bytes[DESCRIPTOR_BYTES], const Target *target, const Kernel *kernel);
 // The directives between .amdhsa_kernel and .end_amdhsa_kernel.
 void print_descriptor(Text *out, const Target *target, const Kernel *kernel);
 
 // Such as amdgcn-amd-amdhsa--gfx942:sramecc+:xnack-
 const char *target_id(const Target *target, Arena *arena);
 
-typedef enum Syntax { SYNTAX_MSGPACK, SYNTAX_YAML } Syntax;
-
-void write_metadata(Text *out, Syntax syntax, const Module *module, const Settings *settings,
-                    const KernelVec *kernels);
+void pack_kernel_metadata(Text *out, const Target *target, const Kernel *kernel);
+// As MessagePack, but without the kernels' entries. Returns the offset at which those belong.
+size_t pack_module_metadata(Text *out, const Module *module, const Target *target, uint32_t kernel_count);
+// All of it, as YAML.
+void print_metadata(Text *out, const Module *module, const Target *target, const KernelVec *kernels);

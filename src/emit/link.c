@@ -4,11 +4,19 @@
 
 enum { MAX_SEGMENTS = 7, MAX_DYNAMIC_ENTRIES = 10, GNU_HASH_HEADER_WORDS = 6, BLOOM_SHIFT = 26 };
 
+// An entry of .dynsym. Each name is read once, since in that order they lie all over memory.
+typedef struct Export {
+    uint32_t symbol; // an ObjectSymbol
+    uint32_t name;   // in .dynstr
+    uint32_t gnu_hash, classic_hash;
+    uint32_t rank; // zero if undefined, and else one more than its bucket: .gnu.hash wants them in this order
+} Export;
+
 typedef struct Linker {
     ElfFile file;
     const Object *object;
-    U32Vec exports;           // ObjectSymbols in the order of .dynsym, after its null entry
-    uint32_t undefined_count; // these come first
+    VEC(Export) exports;      // in the order of the symbols
+    uint32_t undefined_count; // in .dynsym these come first, after its null entry
     uint32_t bucket_count;
     uint32_t *dynamic_index; // for each ObjectSymbol
     uint32_t *got_slot;      // for each ObjectSymbol: one more than its slot, or zero
@@ -17,54 +25,37 @@ typedef struct Linker {
     unsigned note, symbols, gnu_hash, hash, strings, relocs, dynamic, got; // sections
 } Linker;
 
-static uint32_t gnu_hash(const char *name) {
-    uint32_t hash = 5381;
-    for (; *name; name++) hash = hash * 33 + (uint8_t)*name;
-    return hash;
-}
-
-static uint32_t classic_hash(const char *name) {
-    uint32_t hash = 0;
-    for (; *name; name++) {
-        hash = (hash << 4) + (uint8_t)*name;
-        hash = (hash ^ ((hash >> 24) & 0xf0)) & 0x0fffffff;
-    }
-    return hash;
-}
-
-static const ObjectSymbol *exported(const Linker *linker, uint32_t position) {
-    return &linker->object->symbols.items[linker->exports.items[position]];
-}
-
-// Zero for an undefined symbol, and else one more than its bucket: .gnu.hash wants them in this order.
-static uint32_t export_rank(const Linker *linker, const ObjectSymbol *symbol) {
-    return symbol->section == SECTION_UNDEFINED ? 0 : 1 + gnu_hash(symbol->name) % linker->bucket_count;
-}
-
 static bool is_exported(const ObjectSymbol *symbol) {
     return symbol->section == SECTION_UNDEFINED || (!symbol->is_local && symbol->visibility != VISIBILITY_HIDDEN);
+}
+
+static Export describe_export(Linker *linker, uint32_t index) {
+    const ObjectSymbol *symbol = &linker->object->symbols.items[index];
+    Export export = {.symbol = index, .name = elf_add_string(&linker->names, symbol->name), .gnu_hash = 5381};
+    for (const uint8_t *at = (const uint8_t *)symbol->name; *at; at++) {
+        export.gnu_hash = export.gnu_hash * 33 + *at;
+        uint32_t classic = (export.classic_hash << 4) + *at;
+        export.classic_hash = (classic ^ ((classic >> 24) & 0xf0)) & 0x0fffffff;
+    }
+    export.rank = symbol->section == SECTION_UNDEFINED ? 0 : 1 + export.gnu_hash % linker->bucket_count;
+    return export;
 }
 
 static void choose_exports(Linker *linker) {
     const Object *object = linker->object;
     linker->bucket_count = object->symbols.count / 4 + 1;
     uint32_t *starts = NEW_ARRAY(object->arena, uint32_t, linker->bucket_count + 2);
-    VEC_FOR (symbol, object->symbols)
-        if (is_exported(symbol)) starts[export_rank(linker, symbol) + 1]++;
-    linker->undefined_count = starts[1];
-    for (uint32_t rank = 0; rank <= linker->bucket_count; rank++) starts[rank + 1] += starts[rank];
-
-    linker->exports.count = starts[linker->bucket_count + 1];
-    linker->exports.items = NEW_UNINITIALIZED(object->arena, uint32_t, linker->exports.count);
-    linker->dynamic_index = NEW_ARRAY(object->arena, uint32_t, object->symbols.count);
+    elf_add_string(&linker->names, "");
+    VEC_RESERVE(object->arena, linker->exports, object->symbols.count);
     for (uint32_t i = 0; i < object->symbols.count; i++) {
         if (!is_exported(&object->symbols.items[i])) continue;
-        uint32_t position = starts[export_rank(linker, &object->symbols.items[i])]++;
-        linker->exports.items[position] = i;
-        linker->dynamic_index[i] = position + 1;
+        VEC_PUSH(object->arena, linker->exports, describe_export(linker, i));
+        starts[VEC_LAST(linker->exports).rank + 1]++;
     }
-    elf_add_string(&linker->names, "");
-    for (uint32_t i = 0; i < linker->exports.count; i++) elf_add_string(&linker->names, exported(linker, i)->name);
+    linker->undefined_count = starts[1];
+    for (uint32_t rank = 0; rank <= linker->bucket_count; rank++) starts[rank + 1] += starts[rank];
+    linker->dynamic_index = NEW_ARRAY(object->arena, uint32_t, object->symbols.count);
+    VEC_FOR (export, linker->exports) linker->dynamic_index[export->symbol] = ++starts[export->rank];
 }
 
 static unsigned add_gnu_hash(Linker *linker) {
@@ -76,11 +67,12 @@ static unsigned add_gnu_hash(Linker *linker) {
     memcpy(words, header, sizeof header);
     uint32_t *buckets = words + GNU_HASH_HEADER_WORDS;
     uint32_t *chain = buckets + linker->bucket_count;
-    for (uint32_t i = linker->exports.count; i-- > first;) {
-        uint32_t hash = gnu_hash(exported(linker, i)->name);
-        uint32_t *bucket = &buckets[hash % linker->bucket_count];
-        chain[i - first] = (hash & ~1U) | (*bucket == 0);
-        *bucket = i + 1;
+    for (uint32_t i = linker->exports.count; i-- > 0;) {
+        const Export *export = &linker->exports.items[i];
+        if (!export->rank) continue;
+        uint32_t index = linker->dynamic_index[export->symbol], *bucket = &buckets[export->rank - 1];
+        chain[index - 1 - first] = (export->gnu_hash & ~1U) | (*bucket == 0);
+        *bucket = index;
     }
     return elf_add_section(&linker->file, ".gnu.hash", SHT_GNU_HASH, SHF_ALLOC, 8, words, size * sizeof *words);
 }
@@ -90,8 +82,8 @@ static unsigned add_classic_hash(Linker *linker) {
     size_t size = 2 + 2 * (size_t)count;
     uint32_t *words = NEW_ARRAY(linker->object->arena, uint32_t, size);
     words[0] = words[1] = count;
-    for (uint32_t index = 1; index < count; index++) {
-        uint32_t *bucket = &words[2 + classic_hash(exported(linker, index - 1)->name) % count];
+    VEC_FOR (export, linker->exports) {
+        uint32_t index = linker->dynamic_index[export->symbol], *bucket = &words[2 + export->classic_hash % count];
         words[2 + count + index] = *bucket;
         *bucket = index;
     }
@@ -206,11 +198,10 @@ static void describe_segments(const Linker *linker, Elf64_Phdr segments[MAX_SEGM
 }
 
 static void write_dynamic_sections(const Linker *linker) {
-    uint32_t name = 1;
-    for (uint32_t i = 0; i < linker->exports.count; i++) {
-        Elf64_Sym entry = elf_symbol(&linker->file, exported(linker, i), name);
-        elf_store(&linker->file, linker->symbols, (i + 1) * sizeof entry, &entry, sizeof entry);
-        name += (uint32_t)strlen(exported(linker, i)->name) + 1;
+    VEC_FOR (export, linker->exports) {
+        Elf64_Sym entry = elf_symbol(&linker->file, &linker->object->symbols.items[export->symbol], export->name);
+        elf_store(&linker->file, linker->symbols, linker->dynamic_index[export->symbol] * sizeof entry, &entry,
+                  sizeof entry);
     }
     Elf64_Dyn entries[MAX_DYNAMIC_ENTRIES];
     elf_store(&linker->file, linker->dynamic, 0, entries, dynamic_entries(linker, entries) * sizeof(Elf64_Dyn));

@@ -1,5 +1,6 @@
 // The metadata note: AMDGPUUsage, "Code Object V5 Metadata". Keys are written in sorted order, as LLVM has them.
 #include "emit/document.h"
+#include "emit/kernel.h"
 
 // What decides whether a hidden argument is listed, beside the bits of HiddenArgs.
 enum { HIDDEN_PRINTF = 1 << 16, HIDDEN_DYNAMIC_LDS = 1 << 17, HIDDEN_APERTURES = 1 << 18 };
@@ -127,10 +128,6 @@ static void put_numbers(Document *document, const char *key, const uint32_t *num
 static void put_kernel(Document *document, const Target *target, const Kernel *kernel) {
     const Function *function = kernel->function;
     const KernelFigures *figures = &kernel->figures;
-    Text symbol = {.arena = document->out->arena};
-    text_puts(&symbol, figures->name);
-    text_puts(&symbol, ".kd");
-
     document_open_map(document, NULL);
     if (isa_has(target, V_ACCVGPR_READ_B32)) document_number(document, ".agpr_count", figures->agprs);
     document_open_array(document, ".args");
@@ -152,7 +149,7 @@ static void put_kernel(Document *document, const Target *target, const Kernel *k
         put_numbers(document, ".reqd_workgroup_size", function->attributes.required_size, 3);
     document_number(document, ".sgpr_count", figures->sgprs);
     document_number(document, ".sgpr_spill_count", figures->sgpr_spills);
-    document_string(document, ".symbol", text_string(&symbol));
+    document_string(document, ".symbol", kernel->descriptor_name);
     if (function->attributes.uniform_workgroups) document_number(document, ".uniform_work_group_size", 1);
     document_bool(document, ".uses_dynamic_stack", figures->has_dynamic_stack);
     document_number(document, ".vgpr_count", figures->vgprs);
@@ -174,19 +171,40 @@ const char *target_id(const Target *target, Arena *arena) {
     return text_string(&id);
 }
 
-void write_metadata(Text *out, Syntax syntax, const Module *module, const Settings *settings,
-                    const KernelVec *kernels) {
-    Document document = {.out = out, .syntax = syntax};
-    document_open_map(&document, NULL);
-    document_open_array(&document, "amdhsa.kernels");
-    VEC_FOR (kernel, *kernels) put_kernel(&document, &settings->target, kernel);
-    document_close(&document);
+void pack_kernel_metadata(Text *out, const Target *target, const Kernel *kernel) {
+    put_kernel(&(Document){.out = out, .syntax = SYNTAX_MSGPACK}, target, kernel);
+}
+
+static void start_module(Document *document) {
+    document_open_map(document, NULL);
+    document_open_array(document, "amdhsa.kernels");
+}
+
+// Returns the offset at which the list of kernels ends.
+static size_t finish_module(Document *document, const Module *module, const Target *target) {
+    document_close(document);
+    size_t end_of_kernels = document->out->size;
     if (module->printf_formats.count) {
-        document_open_array(&document, "amdhsa.printf");
-        VEC_FOR (format, module->printf_formats) document_string(&document, NULL, *format);
-        document_close(&document);
+        document_open_array(document, "amdhsa.printf");
+        VEC_FOR (format, module->printf_formats) document_string(document, NULL, *format);
+        document_close(document);
     }
-    document_string(&document, "amdhsa.target", target_id(&settings->target, out->arena));
-    put_numbers(&document, "amdhsa.version", (const uint32_t[]){1, 2}, 2);
-    document_close(&document);
+    document_string(document, "amdhsa.target", target_id(target, document->out->arena));
+    put_numbers(document, "amdhsa.version", (const uint32_t[]){1, 2}, 2);
+    document_close(document);
+    return end_of_kernels;
+}
+
+size_t pack_module_metadata(Text *out, const Module *module, const Target *target, uint32_t kernel_count) {
+    Document document = {.out = out, .syntax = SYNTAX_MSGPACK};
+    start_module(&document);
+    document_leave_out(&document, kernel_count);
+    return finish_module(&document, module, target);
+}
+
+void print_metadata(Text *out, const Module *module, const Target *target, const KernelVec *kernels) {
+    Document document = {.out = out, .syntax = SYNTAX_YAML};
+    start_module(&document);
+    VEC_FOR (kernel, *kernels) put_kernel(&document, target, *kernel);
+    finish_module(&document, module, target);
 }

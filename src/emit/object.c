@@ -101,17 +101,15 @@ static void place_descriptor(Layout *layout, const Function *function, Resources
     // The descriptor's offset to it must be known at link time.
     if (code->visibility == VISIBILITY_DEFAULT && !code->is_local) code->visibility = VISIBILITY_PROTECTED;
 
-    Kernel kernel = describe_kernel(function, target, layout->codes[function->symbol.id], resources, object->arena);
+    const Kernel *kernel = code->code->kernel;
+    if (!kernel)
+        kernel =
+            describe_kernel(function, target, code->code, resources, object->arena, &object->team->lead->scratch);
     VEC_PUSH(object->arena, object->kernels, kernel);
-    uint8_t *bytes = arena_alloc(object->arena, DESCRIPTOR_BYTES);
-    write_descriptor(bytes, target, &kernel);
 
-    Text name = {.arena = object->arena};
-    text_puts(&name, function->symbol.name);
-    text_puts(&name, ".kd");
     ObjectSymbol *symbol = add_symbol(object, &function->symbol);
-    symbol->name = text_string(&name);
-    place(object, symbol, SECTION_RODATA, DESCRIPTOR_ALIGN_LOG2, bytes, DESCRIPTOR_BYTES);
+    symbol->name = kernel->descriptor_name;
+    place(object, symbol, SECTION_RODATA, DESCRIPTOR_ALIGN_LOG2, kernel->descriptor, DESCRIPTOR_BYTES);
     add_reloc(object, SECTION_RODATA, RELOC_REL64, symbol->offset + DESCRIPTOR_ENTRY_OFFSET, entry,
               DESCRIPTOR_ENTRY_OFFSET);
 }
@@ -206,9 +204,20 @@ static void add_relocations(Layout *layout) {
         }
 }
 
-Object lay_out_object(const Module *module, const Settings *settings, const FunctionCode *const *codes,
-                      Arena *arena) {
-    Layout layout = {.object = {.module = module, .settings = settings, .arena = arena}, .codes = codes};
+// Growing these step by step would leave as much again behind.
+static void reserve_room(Layout *layout) {
+    Object *object = &layout->object;
+    uint32_t symbols = object->module->symbols.count, functions = 0;
+    for (uint32_t id = 0; id < symbols; id++) functions += layout->codes[id] != NULL;
+    VEC_RESERVE(object->arena, object->symbols, (size_t)symbols + functions);
+    VEC_RESERVE(object->arena, object->kernels, functions);
+    VEC_RESERVE(object->arena, object->sections[SECTION_RODATA].relocs, functions);
+}
+
+static Object lay_out_object(const Module *module, const Settings *settings, const FunctionCode *const *codes,
+                             Arena *arena, Team *team) {
+    Layout layout = {.object = {.module = module, .settings = settings, .arena = arena, .team = team},
+                     .codes = codes};
     Section *sections = layout.object.sections;
     sections[SECTION_RODATA] = (Section){.name = ".rodata"};
     sections[SECTION_TEXT] = (Section){.name = ".text", .is_code = true};
@@ -218,6 +227,7 @@ Object lay_out_object(const Module *module, const Settings *settings, const Func
     layout.index_of = NEW_UNINITIALIZED(arena, uint32_t, module->symbols.count);
     for (uint32_t id = 0; id < module->symbols.count; id++) layout.index_of[id] = NO_SYMBOL;
 
+    reserve_room(&layout);
     place_functions(&layout);
     place_variables(&layout);
     place_aliases(&layout);
@@ -267,11 +277,11 @@ static void refuse_named_sections(const Object *object, FileKind kind) {
 }
 
 EmittedModule emit_module(const Module *module, const Settings *settings, const FunctionCode *const *codes,
-                          FileKind kind, Arena *arena) {
+                          FileKind kind, Arena *arena, Team *team) {
     if (target_has(&settings->target, FEATURE_GENERIC) && settings->code_object_version < 6)
         fail(arena->failure, FAILURE_UNSUPPORTED, LOC_NONE, "%s needs code object version 6",
              settings->target.chip->name);
-    Object object = lay_out_object(module, settings, codes, arena);
+    Object object = lay_out_object(module, settings, codes, arena, team);
     refuse_named_sections(&object, kind);
     EmittedModule emitted = {.file = {.arena = arena}};
     switch (kind) {
@@ -279,6 +289,6 @@ EmittedModule emit_module(const Module *module, const Settings *settings, const 
     case FILE_RELOCATABLE: write_relocatable(&emitted.file, &object); break;
     case FILE_ASSEMBLY: write_assembly(&emitted.file, &object); break;
     }
-    VEC_FOR (kernel, object.kernels) VEC_PUSH(arena, emitted.kernels, kernel->figures);
+    VEC_FOR (kernel, object.kernels) VEC_PUSH(arena, emitted.kernels, &(*kernel)->figures);
     return emitted;
 }

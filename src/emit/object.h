@@ -59,6 +59,7 @@ typedef struct Object {
     const Module *module;
     const Settings *settings;
     Arena *arena;
+    Team *team;
     Section sections[SECTION_COUNT];
     VEC(ObjectSymbol) symbols;
     KernelVec kernels; // their descriptors are the first symbols of .rodata, in this order
@@ -67,9 +68,6 @@ typedef struct Object {
     uint32_t filler;
     const struct DebugSection *debug_sections; // NULL if there are no line tables
 } Object;
-
-Object lay_out_object(const Module *module, const Settings *settings, const FunctionCode *const *codes,
-                      Arena *arena);
 
 // The word that pads between functions.
 uint32_t nop_word(const Target *target);

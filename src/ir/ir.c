@@ -43,25 +43,25 @@ const SourceLine *ir_source_line(const Module *module, Loc loc) {
     return line && line->first <= loc && loc <= line->last ? line : &none;
 }
 
-static void add_symbol(Module *module, Symbol *symbol, const char *name, SymbolKind kind) {
+static void add_symbol(Module *module, Symbol *symbol, const char *name, SymbolKind kind, Arena *arena) {
     *symbol = (Symbol){.name = name, .id = module->symbols.count, .kind = (uint8_t)kind};
-    VEC_PUSH(module->arena, module->symbols, symbol);
+    VEC_PUSH(arena, module->symbols, symbol);
 }
 
-Function *ir_new_function(Module *module, const char *name, Arena *scratch) {
-    Function *function = NEW(module->arena, Function);
-    add_symbol(module, &function->symbol, name, SYMBOL_FUNCTION);
+Function *ir_new_function(Module *module, const char *name, Arena *arena, Arena *scratch) {
+    Function *function = NEW(arena, Function);
+    add_symbol(module, &function->symbol, name, SYMBOL_FUNCTION, arena);
     function->module = module;
-    function->arena = module->arena;
+    function->arena = arena;
     function->scratch = scratch;
     function->attributes =
         (FunctionAttributes){.min_workgroup_size = 1, .max_workgroup_size = 1024, .implicitarg_bytes = 256};
     return function;
 }
 
-Variable *ir_new_variable(Module *module, const char *name) {
-    Variable *variable = NEW(module->arena, Variable);
-    add_symbol(module, &variable->symbol, name, SYMBOL_VARIABLE);
+Variable *ir_new_variable(Module *module, const char *name, Arena *arena) {
+    Variable *variable = NEW(arena, Variable);
+    add_symbol(module, &variable->symbol, name, SYMBOL_VARIABLE, arena);
     return variable;
 }
 

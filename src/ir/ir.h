@@ -329,6 +329,18 @@ typedef struct LdsAddress {
     uint32_t symbol, address;
 } LdsAddress;
 
+typedef struct Reference {
+    Symbol *symbol;
+    bool is_callee;
+} Reference;
+
+// Of a body without its callees.
+typedef struct BodySummary {
+    VEC(Reference) references; // a symbol comes at most once as a callee and once as a value
+    uint32_t inputs;           // a bit for each Input
+    bool calls_directly, calls_indirectly;
+} BodySummary;
+
 struct Function {
     Symbol symbol;
     Module *module;
@@ -350,6 +362,8 @@ struct Function {
     bool cfg_is_analyzed;
     bool is_irreducible;
     VEC(Loop *) loops; // in the order of their headers, so each comes after its parent
+
+    BodySummary summary; // kept current by the reader and the module passes, and by no later one
 
     // Set by module passes ahead of the legalizer.
     uint32_t inputs; // a bit for each Input that it or a callee may read
@@ -395,9 +409,9 @@ static inline Variable *symbol_variable(Symbol *symbol) {
     return symbol->kind == SYMBOL_VARIABLE ? (Variable *)symbol : NULL;
 }
 
-// Each adds an undefined, external symbol to the module.
-Function *ir_new_function(Module *module, const char *name, Arena *scratch);
-Variable *ir_new_variable(Module *module, const char *name);
+// Each adds an undefined, external symbol to the module. `arena` lasts as long as the module's.
+Function *ir_new_function(Module *module, const char *name, Arena *arena, Arena *scratch);
+Variable *ir_new_variable(Module *module, const char *name, Arena *arena);
 
 // The body may add blocks, and will meet them.
 #define FOR_BLOCKS(block, function)                                                                                \
@@ -502,6 +516,8 @@ Users ir_find_users(const Function *function);
 
 // Removes what no effect depends on, cycles of phis included.
 void ir_remove_dead_code(Function *function);
+
+void ir_summarize(Function *function);
 
 // Refuses valid input that wavec cannot compile. The message gains the function's name.
 _Noreturn void ir_refuse(const Function *function, Loc loc, const char *format, ...) PRINTF_LIKE(3);

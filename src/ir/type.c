@@ -22,14 +22,17 @@ static bool same_structure(const Aggregate *a, const Aggregate *b) {
 static uint32_t *find_slot(const TypeTable *types, const Aggregate *aggregate) {
     for (uint64_t probe = hash_aggregate(aggregate);; probe++) {
         uint32_t *slot = &types->slots[probe & (types->slot_count - 1)];
-        if (!*slot || same_structure(&types->aggregates.items[*slot - 1], aggregate)) return slot;
+        if (!*slot || same_structure(&types->aggregates[*slot - 1], aggregate)) return slot;
     }
 }
 
-static void grow_slots(Arena *arena, TypeTable *types) {
+static void grow(Arena *arena, TypeTable *types) {
     types->slot_count = MAX(types->slot_count * 2, 32);
+    Aggregate *larger = NEW_UNINITIALIZED(arena, Aggregate, types->slot_count / 2);
+    if (types->count) memcpy(larger, types->aggregates, types->count * sizeof *larger);
+    types->aggregates = larger;
     types->slots = NEW_ARRAY(arena, uint32_t, types->slot_count);
-    for (uint32_t i = 0; i < types->aggregates.count; i++) *find_slot(types, &types->aggregates.items[i]) = i + 1;
+    for (uint32_t i = 0; i < types->count; i++) *find_slot(types, &types->aggregates[i]) = i + 1;
 }
 
 static bool lay_out_array(const TypeTable *types, Aggregate *array) {
@@ -51,15 +54,24 @@ static bool lay_out_struct(Arena *arena, const TypeTable *types, Aggregate *reco
     return true;
 }
 
+static uint32_t depth_of(const TypeTable *types, const Aggregate *aggregate) {
+    uint32_t deepest = 0;
+    for (uint64_t i = 0; i < field_count(aggregate); i++)
+        if (type_is_aggregate(aggregate->fields[i]))
+            deepest = MAX(deepest, type_aggregate(types, aggregate->fields[i])->depth);
+    return deepest + 1;
+}
+
 static Type intern(Arena *arena, TypeTable *types, Aggregate aggregate, const Type *fields) {
-    if (types->aggregates.count * 2 >= types->slot_count) grow_slots(arena, types);
+    if (types->count * 2 >= types->slot_count) grow(arena, types);
     aggregate.fields = arena_copy(arena, fields, field_count(&aggregate) * sizeof(Type));
     uint32_t *slot = find_slot(types, &aggregate);
     if (!*slot) {
         if (aggregate.is_array ? !lay_out_array(types, &aggregate) : !lay_out_struct(arena, types, &aggregate))
             return TYPE_VOID;
-        VEC_PUSH(arena, types->aggregates, aggregate);
-        *slot = types->aggregates.count;
+        aggregate.depth = depth_of(types, &aggregate);
+        types->aggregates[types->count] = aggregate;
+        *slot = ++types->count;
     }
     return KIND_AGGREGATE | (*slot - 1) << 3;
 }

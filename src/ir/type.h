@@ -49,15 +49,18 @@ typedef enum AddressSpace {
 typedef struct Aggregate {
     bool is_array, is_packed;
     uint8_t align_log2;
+    uint32_t depth;    // one if it holds no other aggregate
     uint64_t count;    // fields or elements
     uint64_t size;     // with tail padding
     Type *fields;      // an array has one
     uint64_t *offsets; // of a struct's fields
 } Aggregate;
 
+// One thread may extend it while others look up the types that they have.
 typedef struct TypeTable {
-    VEC(Aggregate) aggregates;
-    uint32_t *slots; // open addressing over `aggregates`
+    Aggregate *_Atomic aggregates;
+    uint32_t count;
+    uint32_t *slots; // open addressing over `aggregates`, which has room for half as many
     uint32_t slot_count;
 } TypeTable;
 
@@ -132,7 +135,7 @@ static inline Type type_tuple(unsigned dwords) {
 // These take any type, and follow the AMDGPU data layout.
 
 static inline const Aggregate *type_aggregate(const TypeTable *types, Type type) {
-    return &types->aggregates.items[type >> 3];
+    return &types->aggregates[type >> 3];
 }
 
 // TYPE_VOID if the size would overflow.

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "legalize/legalize.h"
-#include "support/bitset.h"
 
 typedef struct Uses {
     U32Vec variables, callees; // symbol ids
@@ -59,23 +58,9 @@ static void note_symbol(LdsLayout *layout, const Function *user, Symbol *symbol,
 
 static void find_uses(LdsLayout *layout, const Function *function) {
     layout->search++;
-    uint64_t *visited = bitset_new(layout->scratch, function->inst_count);
-    InstVec constants = {0};
-    FOR_BLOCKS (block, function) {
-        FOR_INSTS (inst, block) {
-            if (inst->op == OP_CALL && !ir_callee(inst)) layout->uses[function->symbol.id].calls_indirectly = true;
-            for (const Inst *user = inst; user; user = constants.count ? VEC_POP(constants) : NULL) {
-                for (uint32_t i = 0; i < user->arg_count; i++) {
-                    Inst *arg = user->args[i];
-                    if (arg->op == OP_GLOBAL)
-                        note_symbol(layout, function, arg->symbol, user->op == OP_CALL && i == 0);
-                    if (arg->op != OP_CONST_BUILD || bitset_has(visited, arg->id)) continue;
-                    bitset_add(visited, arg->id);
-                    VEC_PUSH(layout->scratch, constants, arg);
-                }
-            }
-        }
-    }
+    VEC_FOR (reference, function->summary.references)
+        note_symbol(layout, function, reference->symbol, reference->is_callee);
+    layout->uses[function->symbol.id].calls_indirectly = function->summary.calls_indirectly;
 }
 
 // Lists the shared variables of all that the kernel may call.

@@ -30,7 +30,7 @@ static const Layout *leaf_layout(Legalizer *lz, Type type) {
 // NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_NESTING
 static const Layout *nested_layout(Legalizer *lz, Type type, unsigned depth) {
     if (!type_is_aggregate(type)) return leaf_layout(lz, type);
-    if (!lz->layouts) lz->layouts = NEW_ARRAY(lz->scratch, Layout *, lz->types->aggregates.count);
+    if (!lz->layouts) lz->layouts = NEW_ARRAY(lz->scratch, Layout *, lz->types->count);
     if (lz->layouts[type >> 3]) return lz->layouts[type >> 3];
     check_nesting(lz, depth);
 

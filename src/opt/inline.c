@@ -43,24 +43,6 @@ static void reach(Inliner *inliner, Symbol *symbol) {
     VEC_PUSH(inliner->scratch, inliner->work, symbol);
 }
 
-static void reach_from_code(Inliner *inliner, const Function *function) {
-    bool *is_seen = NEW_ARRAY(inliner->scratch, bool, function->inst_count);
-    FOR_BLOCKS (block, function) {
-        FOR_INSTS (inst, block) {
-            for (const Inst *user = inst; user;
-                 user = inliner->constants.count ? VEC_POP(inliner->constants) : NULL) {
-                for (uint32_t i = 0; i < user->arg_count; i++) {
-                    Inst *arg = user->args[i];
-                    if (arg->op == OP_GLOBAL) reach(inliner, arg->symbol);
-                    if (arg->op != OP_CONST_BUILD || is_seen[arg->id]) continue;
-                    is_seen[arg->id] = true;
-                    VEC_PUSH(inliner->scratch, inliner->constants, arg);
-                }
-            }
-        }
-    }
-}
-
 // Calls `visit` on each function that is reached, before following its references.
 static void find_reached(Inliner *inliner, void (*visit)(Inliner *, Function *)) {
     inliner->is_reached = NEW_ARRAY(inliner->scratch, bool, inliner->module->symbols.count);
@@ -74,7 +56,7 @@ static void find_reached(Inliner *inliner, void (*visit)(Inliner *, Function *))
             VEC_FOR (reloc, symbol_variable(symbol)->relocs) reach(inliner, reloc->symbol);
         } else if (symbol->is_defined) {
             visit(inliner, symbol_function(symbol));
-            reach_from_code(inliner, symbol_function(symbol));
+            VEC_FOR (reference, symbol_function(symbol)->summary.references) reach(inliner, reference->symbol);
         }
     }
 }
@@ -92,6 +74,7 @@ static void survey(Inliner *inliner, Function *function) {
     Callable *callable = &inliner->callables[function->symbol.id];
     callable->is_unfit =
         function->is_kernel || function->signature.is_variadic || function->symbol.linkage == LINKAGE_WEAK;
+    if (callable->is_unfit && !function->summary.calls_directly) return;
     FOR_BLOCKS (block, function) {
         FOR_INSTS (inst, block) {
             callable->size++;
@@ -238,6 +221,7 @@ static void inline_call(Inliner *inliner, Function *caller, Inst *call) {
 
 // Later calls go first, so that splitting a block moves each instruction once.
 static void expand(Inliner *inliner, Function *function) {
+    if (!function->summary.calls_directly) return;
     InstVec calls = {0};
     uint32_t scanned = 0, parameter_calls = 0;
     bool changed = false;
@@ -255,7 +239,9 @@ static void expand(Inliner *inliner, Function *function) {
         scanned++;
         changed = true;
     }
-    if (changed) ir_apply_replacements(function);
+    if (!changed) return;
+    ir_apply_replacements(function);
+    ir_summarize(function);
 }
 
 static void drop_unreached(Inliner *inliner) {

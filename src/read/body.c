@@ -152,4 +152,5 @@ void body_finish(Body *body) {
     order_phis_and_blocks(body);
     renumber(body);
     ir_verify(body->function);
+    ir_summarize(body->function);
 }

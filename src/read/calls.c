@@ -257,7 +257,7 @@ static Inst *call_intrinsic(Body *body, const Call *site) {
 }
 
 const InlineAsm *make_inline_asm(Body *body, Name text, Name constraints, bool has_side_effects) {
-    InlineAsm *assembly = NEW(body->reader->module->arena, InlineAsm);
+    InlineAsm *assembly = NEW(body->reader->kept, InlineAsm);
     assembly->text = reader_keep(body->reader, text);
     assembly->constraints = reader_keep(body->reader, constraints);
     assembly->has_side_effects = has_side_effects;

@@ -35,7 +35,7 @@ Inst *make_aggregate(Body *body, Type type, Inst *const *elements, uint32_t coun
     if (count != (is_vector ? type_lanes(type) : type_aggregate(types, type)->count))
         reader_fail(reader, body->loc, "a constant of type %s cannot have %u elements", spell_type(reader, type),
                     count);
-    if (!is_vector) check_nesting(reader, reader->type_depths.items[type >> 3], body->loc);
+    if (!is_vector) check_nesting(reader, type_aggregate(types, type)->depth, body->loc);
     bool all_zero = true, all_undefined = true, all_floating = true;
     for (uint32_t i = 0; i < count; i++) {
         const Inst *element = elements[i];
@@ -75,7 +75,7 @@ Inst *make_string(Body *body, Type type, Name bytes) {
 }
 
 Inst *make_address(Body *body, Global *global, unsigned space) {
-    Symbol *symbol = link_symbol(global, body->loc);
+    Symbol *symbol = link_symbol(body->reader, global, body->loc);
     const Alias *alias = symbol->kind == SYMBOL_ALIAS ? (const Alias *)symbol : NULL;
     Inst *address = ir_global(body->function, alias ? alias->target : symbol);
     body->constant_depth++;

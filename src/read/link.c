@@ -25,8 +25,7 @@ static bool is_shared(const Global *global) {
            global->name.length;
 }
 
-// Whether it is read even if nothing uses it.
-static bool is_root(const Global *global) {
+bool link_is_root(const Global *global) {
     return !global->unit->source->is_library && global->strength > STRENGTH_AVAILABLE_EXTERNALLY &&
            global->chosen == global;
 }
@@ -88,11 +87,13 @@ static Symbol *new_symbol(Reader *reader, Global *global) {
 
     Symbol *symbol;
     if (global->kind == SYMBOL_FUNCTION) {
-        symbol = &ir_new_function(reader->module, name, reader->scratch)->symbol;
+        Function *function = ir_new_function(reader->module, name, reader->kept, reader->lead->scratch);
+        function->arena = reader->lead->kept;
+        symbol = &function->symbol;
     } else if (global->kind == SYMBOL_VARIABLE) {
-        symbol = &ir_new_variable(reader->module, name)->symbol;
+        symbol = &ir_new_variable(reader->module, name, reader->kept)->symbol;
     } else {
-        symbol = &NEW(reader->module->arena, Alias)->symbol;
+        symbol = &NEW(reader->kept, Alias)->symbol;
         *symbol = (Symbol){.name = name, .kind = SYMBOL_ALIAS};
     }
     symbol->loc = global->loc;
@@ -103,28 +104,42 @@ static Symbol *new_symbol(Reader *reader, Global *global) {
     return symbol;
 }
 
-Symbol *link_symbol(Global *global, Loc use) {
+// For the rare things that need the lead's units, or whose order shows in the module. Failing has the lead read
+// alone.
+static void require_sole_reader(const Reader *reader) {
+    if (reader->member->team->job)
+        fail(reader->scratch->failure, FAILURE_INTERNAL, LOC_NONE, "this must be read on one thread");
+}
+
+static void link_alias(Reader *reader, Global *global, Loc use) {
+    if (!global->symbol) {
+        require_sole_reader(reader);
+        global->symbol = new_symbol(reader, global);
+        reader_enter(reader, use);
+        global->unit->read_global(global);
+        reader_leave(reader);
+    }
+    if (!((Alias *)global->symbol)->target)
+        reader_fail(reader, use, "the alias '@%.*s' refers to itself", NAME_ARGS(global->name));
+}
+
+Symbol *link_symbol(Reader *reader, Global *global, Loc use) {
     global = global->chosen;
-    Reader *reader = global->unit->reader;
     if (global->is_intrinsic || is_directive(global))
         reader_fail(reader, use, "'@%.*s' has no address", NAME_ARGS(global->name));
+    if (global->kind == SYMBOL_ALIAS) link_alias(reader, global, use);
+    member_lock(reader->member);
     if (!global->symbol) {
         global->symbol = new_symbol(reader, global);
-        if (global->kind != SYMBOL_ALIAS) {
-            VEC_PUSH(reader->scratch, reader->unread, global);
-        } else {
-            reader_enter(reader, use);
-            global->unit->read_global(global);
-            reader_leave(reader);
-        }
+        VEC_PUSH(reader->scratch, reader->lead->needed, global);
     }
-    if (global->kind == SYMBOL_ALIAS && !((Alias *)global->symbol)->target)
-        reader_fail(reader, use, "the alias '@%.*s' refers to itself", NAME_ARGS(global->name));
+    member_unlock(reader->member);
     return global->symbol;
 }
 
 Symbol *link_named_symbol(Unit *unit, Name name, Loc use) {
     Reader *reader = unit->reader;
+    require_sole_reader(reader);
     if (!reader->named_globals.entries.count)
         VEC_FOR (other, reader->units)
             VEC_FOR (entry, (*other)->globals)
@@ -143,22 +158,24 @@ Symbol *link_named_symbol(Unit *unit, Name name, Loc use) {
         global->symbol = new_symbol(reader, global);
         VEC_PUSH(reader->scratch, reader->undeclared, global->symbol);
     }
-    return link_symbol(*holder, use);
+    return link_symbol(reader, *holder, use);
 }
 
 static void read_needed_globals(Reader *reader) {
     VEC_FOR (unit, reader->units) {
         VEC_FOR (entry, (*unit)->globals) {
             Global *global = *entry;
-            if (!is_root(global)) continue;
+            if (!link_is_root(global)) continue;
             if (is_directive(global))
                 (*unit)->read_global(global);
             else
-                link_symbol(global, global->loc);
+                link_symbol(reader, global, global->loc);
         }
     }
-    for (uint32_t i = 0; i < reader->unread.count; i++) {
-        Global *global = reader->unread.items[i];
+    if (reader->shares_work) read_functions_in_parallel(reader);
+    for (uint32_t i = 0; i < reader->needed.count; i++) {
+        Global *global = reader->needed.items[i];
+        if (global->is_read) continue;
         global->unit->read_global(global);
     }
     VEC_FOR (unit, reader->units) {

@@ -147,7 +147,7 @@ static void set_required_size(Unit *unit, Function *function, Metadata *node) {
 }
 
 static void set_argument_strings(Unit *unit, Function *function, Attachment attachment, Metadata *node) {
-    Arena *arena = unit->reader->module->arena;
+    Arena *arena = unit->reader->kept;
     uint32_t count = function->signature.param_count;
     if (!function->is_kernel || operand_count(unit, node) < count) return;
     if (!function->attributes.opencl) function->attributes.opencl = NEW(arena, OpenClInfo);
@@ -180,7 +180,7 @@ static void read_module_flag(Unit *unit, Metadata *flag) {
 
 void read_named_metadata(Unit *unit, Name name, Metadata *list) {
     Module *module = unit->reader->module;
-    if (unit->source->is_library) return;
+    if (unit->source->is_library || unit->reader != unit->reader->lead) return;
     if (name_is(name, "llvm.module.flags")) {
         for (uint32_t i = 0; i < operand_count(unit, list); i++) read_module_flag(unit, list->operands[i]);
     } else if (name_is(name, "opencl.ocl.version") && !module->opencl_version[0]) {

@@ -35,7 +35,7 @@ void reader_check_triple(const Reader *reader, Name triple, Loc loc) {
 }
 
 const char *reader_keep(const Reader *reader, Name name) {
-    return arena_string(reader->module->arena, name.data, name.length);
+    return arena_string(reader->kept, name.data, name.length);
 }
 
 static Unit *open_unit(Reader *reader, const Source *source) {
@@ -46,12 +46,52 @@ static Unit *open_unit(Reader *reader, const Source *source) {
     return is_bitcode(source) ? bitcode_open(reader, source) : text_open(reader, source);
 }
 
-void read_module(Module *module, const Source *sources, size_t source_count, Arena *scratch) {
-    ArenaMark mark = arena_mark(scratch);
-    Function constants = {.module = module, .arena = scratch, .scratch = scratch};
-    Reader reader = {.module = module, .scratch = scratch, .constants = &constants};
-    for (size_t i = 0; i < source_count; i++) VEC_PUSH(scratch, reader.units, open_unit(&reader, &sources[i]));
-    link_units(&reader);
-    lines_finish(&reader);
-    arena_rewind(scratch, mark);
+Reader *new_reader(Module *module, Member *member) {
+    Arena *scratch = &member->scratch;
+    Reader *reader = NEW(scratch, Reader);
+    *reader =
+        (Reader){.module = module, .member = member, .kept = &member->kept, .scratch = scratch, .lead = reader};
+    reader->constants = NEW(scratch, Function);
+    *reader->constants = (Function){.module = module, .arena = scratch, .scratch = scratch};
+    return reader;
+}
+
+typedef struct Attempt {
+    Module *module;
+    const Source *sources;
+    size_t source_count;
+    bool shares_work;
+} Attempt;
+
+static void read_sources(Member *lead, void *context) {
+    const Attempt *attempt = context;
+    *attempt->module = (Module){.arena = &lead->kept};
+    Reader *reader = new_reader(attempt->module, lead);
+    reader->shares_work = attempt->shares_work;
+    for (size_t i = 0; i < attempt->source_count; i++)
+        VEC_PUSH(reader->scratch, reader->units, open_unit(reader, &attempt->sources[i]));
+    link_units(reader);
+    lines_finish(reader);
+}
+
+static bool is_worth_sharing(const Source *sources, size_t source_count) {
+    enum { LEAST_BYTES = 32 << 10 }; // read in about the time that a thread takes to start and end
+    size_t bytes = 0;
+    for (size_t i = 0; i < source_count; i++) bytes += sources[i].is_library ? 0 : sources[i].size;
+    return bytes >= LEAST_BYTES;
+}
+
+// Which of several errors threads meet first depends on timing, so after a failure the lead reads all again, alone.
+void read_module(Module *module, const Source *sources, size_t source_count, Team *team) {
+    Member *lead = team->lead;
+    Attempt attempt = {module, sources, source_count, .shares_work = true};
+    if (team->size > 1 && is_worth_sharing(sources, source_count)) {
+        ArenaMark kept = arena_mark(&lead->kept), scratch = arena_mark(&lead->scratch);
+        if (member_try(lead, read_sources, &attempt)) return;
+        if (lead->failure.kind == FAILURE_MEMORY) fail_like(&lead->failure, &lead->failure);
+        arena_rewind(&lead->kept, kept);
+        arena_rewind(&lead->scratch, scratch);
+    }
+    attempt.shares_work = false;
+    read_sources(lead, &attempt);
 }

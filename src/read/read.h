@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/ir.h"
+#include "support/team.h"
 
 typedef struct Source {
     const char *data; // need not end in a zero, and is not used once read_module has returned
@@ -10,10 +11,10 @@ typedef struct Source {
     bool is_library; // gives only the definitions that are used, and they become internal
 } Source;
 
-// Fills `module`, which is zero but for its arena, with the sources linked by LLVM's rules. Functions get that
-// arena and `scratch`. Every body has been verified and holds no unreachable block. Bad input fails through the
-// arena's Failure, which `scratch` must share.
-void read_module(Module *module, const Source *sources, size_t source_count, Arena *scratch);
+// Fills `module` with the sources linked by LLVM's rules. It and its functions get the arenas of the team's lead.
+// Every body has been verified and summarized, and holds no unreachable block. Bad input fails through the lead.
+// Neither the module nor the error depends on the size of the team.
+void read_module(Module *module, const Source *sources, size_t source_count, Team *team);
 
 typedef struct SourcePlace {
     uint32_t line, column; // from one; both zero in bitcode, which has no lines

@@ -17,20 +17,26 @@ enum {
     MAX_TYPE_NESTING = 10000, // of arrays and structs; nothing may recurse that deep
 };
 
+// One thread's state.
 typedef struct Reader {
     Module *module;
-    Arena *scratch; // lasts until the module is read
+    Member *member;
+    Arena *kept;         // lasts as long as the module
+    Arena *scratch;      // lasts until the module is read
+    struct Reader *lead; // the calling thread's, which links
     VEC(Unit *) units;
-    VEC(Global *) unread; // those that have a symbol; the linker works through them
     InstVec calls;
     InstVec stack;       // operands being gathered; each user pops what it pushed
-    U32Vec type_depths;  // by the index of an aggregate
     Function *constants; // owns the values of initializers
     unsigned depth;
     unsigned old_code_object_version; // what the module asks for, if that is below 5
     VEC(SourceLine) lines;
-    bool extends_line;        // the last of `lines` ends at the instruction before this one
-    NameTable file_numbers;   // by path
+    bool extends_line; // the last of `lines` ends at the instruction before this one
+
+    // Only the lead has these.
+    bool shares_work;
+    VEC(Global *) needed;     // those that have a symbol; the linker works through them. Under the lock
+    NameTable file_numbers;   // by path. Under the lock
     NameTable named_globals;  // filled by the first link_named_symbol
     VEC(Symbol *) undeclared; // the variables that it added
 } Reader;
@@ -54,6 +60,7 @@ struct Global {
     Loc loc;
     uint8_t kind, strength, visibility, space;
     bool is_intrinsic;
+    bool is_read;                      // by read_functions_in_parallel
     bool is_looked_up, is_constrained; // of an intrinsic, from its first call on
     uint16_t intrinsic;
     Global *chosen; // the one that stands for this name in the module
@@ -68,8 +75,12 @@ struct Unit {
     void (*read_global)(Global *global);
     // Fills the operands of a node.
     void (*read_node)(Unit *unit, Metadata *node);
+    // Gives another reader a unit with the same globals, which shares nothing that changes.
+    Unit *(*open_again)(Reader *reader, const Unit *unit);
 };
 
+// In the member's scratch arena.
+Reader *new_reader(Module *module, Member *member);
 Unit *text_open(Reader *reader, const Source *source);
 Unit *bitcode_open(Reader *reader, const Source *source);
 
@@ -97,10 +108,15 @@ static inline void reader_leave(Reader *reader) {
 Global *link_add_global(Unit *unit, Name name, SymbolKind kind, Loc loc);
 // Chooses among the globals of all units, reads those that are needed, and lists the module's symbols.
 void link_units(Reader *reader);
+// Whether it is read even if nothing uses it.
+bool link_is_root(const Global *global);
 // The symbol that stands for `global`. An alias is complete on return; anything else is read later.
-Symbol *link_symbol(Global *global, Loc use);
+Symbol *link_symbol(Reader *reader, Global *global, Loc use);
 // The symbol with this name. If no unit has one, it is an external variable.
 Symbol *link_named_symbol(Unit *unit, Name name, Loc use);
+
+// Needs a symbol for each root, and nothing read yet but directives and aliases. May leave all to the linker.
+void read_functions_in_parallel(Reader *lead);
 
 // Types. These exist only while reading; an aggregate that holds one is that type itself.
 

@@ -51,30 +51,28 @@ void refuse_deep_type(const Reader *reader, Loc loc) {
     reader_refuse(reader, loc, "types may nest at most %d deep", MAX_TYPE_NESTING);
 }
 
-// Named types can be stacked without any nesting in the source, so depth is tracked for each aggregate.
-static Type note_depth(Reader *reader, Type aggregate, const Type *fields, uint32_t count, Loc loc) {
+// Named types can be stacked without any nesting in the source, so the parser's own depth says nothing.
+static Type checked_aggregate(const Reader *reader, Type aggregate, Loc loc) {
     if (aggregate == TYPE_VOID) return TYPE_TOO_LARGE;
-    if (aggregate >> 3 < reader->type_depths.count) return aggregate;
-    uint32_t depth = 0;
-    for (uint32_t i = 0; i < count; i++)
-        if (type_is_aggregate(fields[i])) depth = MAX(depth, reader->type_depths.items[fields[i] >> 3]);
-    if (depth >= MAX_TYPE_NESTING) refuse_deep_type(reader, loc);
-    VEC_PUSH(reader->scratch, reader->type_depths, depth + 1);
+    if (type_aggregate(&reader->module->types, aggregate)->depth > MAX_TYPE_NESTING) refuse_deep_type(reader, loc);
     return aggregate;
 }
 
 Type make_array_type(Reader *reader, Type element, uint64_t count, Loc loc) {
     if (spreads(reader, element, loc)) return element;
-    Module *module = reader->module;
-    return note_depth(reader, type_array(module->arena, &module->types, element, count), &element, 1, loc);
+    member_lock(reader->member);
+    Type array = type_array(reader->kept, &reader->module->types, element, count);
+    member_unlock(reader->member);
+    return checked_aggregate(reader, array, loc);
 }
 
 Type make_struct_type(Reader *reader, const Type *fields, uint32_t count, bool is_packed, Loc loc) {
     for (uint32_t i = 0; i < count; i++)
         if (spreads(reader, fields[i], loc)) return fields[i];
-    Module *module = reader->module;
-    return note_depth(reader, type_struct(module->arena, &module->types, fields, count, is_packed), fields, count,
-                      loc);
+    member_lock(reader->member);
+    Type record = type_struct(reader->kept, &reader->module->types, fields, count, is_packed);
+    member_unlock(reader->member);
+    return checked_aggregate(reader, record, loc);
 }
 
 unsigned checked_align_log2(const Reader *reader, uint64_t alignment, Loc loc) {

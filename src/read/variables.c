@@ -84,7 +84,7 @@ static void write_scalar(Writer *writer, const Inst *value, uint64_t position) {
         return;
     }
     if (position % 8 || (bits != 32 && bits != 64)) refuse_expression(writer->body, value);
-    VEC_PUSH(writer->body->reader->module->arena, writer->variable->relocs,
+    VEC_PUSH(writer->body->reader->kept, writer->variable->relocs,
              (DataReloc){position / 8, address.symbol, (int64_t)address.offset, (uint8_t)(bits / 8)});
 }
 
@@ -113,7 +113,7 @@ static void write_initializer(Body *body, Variable *variable, const Inst *initia
     if (variable->is_undefined || initializer->op == OP_ZERO || ir_is_const(initializer, 0)) return;
     if (variable->size > LARGEST_INITIALIZER)
         reader_refuse(body->reader, body->loc, "an initializer may have at most 256 MB");
-    uint8_t *data = arena_zalloc(body->reader->module->arena, variable->size);
+    uint8_t *data = arena_zalloc(body->reader->kept, variable->size);
     Writer writer = {body, variable, data, variable->size * 4 + MAX_NESTING};
     write_value(&writer, initializer, 0);
     variable->data = data;

@@ -9,14 +9,6 @@ enum { CALLEE_INPUTS = ((1U << INPUT_SHARED_APERTURE) - 1) & ~(1U << INPUT_KERNA
 
 typedef VEC(Function *) FunctionVec;
 
-// A constant table of addresses nests no deeper than the readers allow.
-static void note_addresses(const Inst *value) { // NOLINT(misc-no-recursion)
-    if (value->op == OP_GLOBAL && symbol_function(value->symbol))
-        symbol_function(value->symbol)->is_address_taken = true;
-    if (value->op == OP_CONST_BUILD)
-        for (uint32_t i = 0; i < value->arg_count; i++) note_addresses(value->args[i]);
-}
-
 static bool is_flat_pointer(Type type) {
     return type_kind(type) == KIND_POINTER && type_space(type) == SPACE_FLAT;
 }
@@ -38,20 +30,12 @@ static void note_queue_facts(Function *function) {
             if (may_read_queue_facts(inst)) function->inputs |= 1U << INPUT_IMPLICITARG_PTR;
 }
 
-static void scan_function(Function *function, FunctionVec *callers, Arena *scratch) {
-    FOR_BLOCKS (block, function) {
-        FOR_INSTS (inst, block) {
-            if (inst->op == OP_INPUT) function->inputs |= 1U << inst->imm;
-            for (uint32_t i = inst->op == OP_CALL; i < inst->arg_count; i++) note_addresses(inst->args[i]);
-            if (inst->op != OP_CALL) continue;
-            const Function *callee = ir_callee(inst);
-            if (!callee) {
-                function->inputs |= CALLEE_INPUTS;
-                continue;
-            }
-            FunctionVec *list = &callers[callee->symbol.id];
-            if (!list->count || VEC_LAST(*list) != function) VEC_PUSH(scratch, *list, function);
-        }
+static void note_body(Function *function, FunctionVec *callers, Arena *scratch) {
+    function->inputs |= function->summary.inputs | (function->summary.calls_indirectly ? CALLEE_INPUTS : 0);
+    VEC_FOR (reference, function->summary.references) {
+        Function *other = symbol_function(reference->symbol);
+        if (other && reference->is_callee) VEC_PUSH(scratch, callers[other->symbol.id], function);
+        if (other && !reference->is_callee) other->is_address_taken = true;
     }
 }
 
@@ -63,7 +47,7 @@ void find_inputs(Module *module, const Settings *settings, Arena *scratch) {
         if (function) {
             if (!function->symbol.is_defined || function->symbol.linkage == LINKAGE_WEAK)
                 function->inputs = function->is_kernel ? 0 : CALLEE_INPUTS;
-            scan_function(function, callers, scratch);
+            note_body(function, callers, scratch);
             if (!target_has(&settings->target, FEATURE_APERTURE_REGS)) note_queue_facts(function);
             VEC_PUSH(scratch, work, function);
         } else if (symbol_variable(*symbol)) {

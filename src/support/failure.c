@@ -12,3 +12,10 @@ void fail(Failure *failure, FailureKind kind, Loc loc, const char *format, ...) 
     failure->loc = loc;
     longjmp(failure->jump, 1);
 }
+
+void fail_like(Failure *failure, const Failure *earlier) {
+    memmove(failure->message, earlier->message, sizeof failure->message);
+    failure->kind = earlier->kind;
+    failure->loc = earlier->loc;
+    longjmp(failure->jump, 1);
+}

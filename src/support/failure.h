@@ -25,6 +25,9 @@ typedef struct Failure {
 
 _Noreturn void fail(Failure *failure, FailureKind kind, Loc loc, const char *format, ...) PRINTF_LIKE(4);
 
+// With the kind, place and message of `earlier`, which may be `failure` itself.
+_Noreturn void fail_like(Failure *failure, const Failure *earlier);
+
 // Stands in for assert, which would take the host process down.
 #define CHECK(failure, condition)                                                                                  \
     (UNLIKELY(!(condition))                                                                                        \

@@ -10,29 +10,29 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 typedef struct Run {
-    Failure failure;
-    Arena arena, scratch;
+    Member member;
+    Team team;
     bool was_accepted;
 } Run;
 
 static void read_and_check(Run *run, const Source *sources, size_t count) {
-    Module module = {.arena = &run->arena};
-    read_module(&module, sources, count, &run->scratch);
+    Module module;
+    read_module(&module, sources, count, &run->team);
     run->was_accepted = true;
     // Nothing that the module keeps may lie in the scratch arena.
-    arena_free(&run->scratch);
+    arena_free(&run->member.scratch);
     VEC_FOR (symbol, module.symbols) {
         Function *function = symbol_function(*symbol);
         if (!function) continue;
         function->cfg_is_analyzed = false;
         ir_verify(function);
     }
-    ir_print_module(&(Text){.arena = &run->scratch}, &module);
+    ir_print_module(&(Text){.arena = &run->member.scratch}, &module);
 }
 
 // Bad input must fail as such, with a place inside the input.
 static void check_failure(const Run *run, const Source *sources, size_t count) {
-    const Failure *failure = &run->failure;
+    const Failure *failure = &run->member.failure;
     if (failure->kind == FAILURE_MEMORY) return;
     for (size_t i = 0; i < count && !run->was_accepted && failure->kind != FAILURE_INTERNAL; i++) {
         if (failure->loc < sources[i].first_loc || failure->loc > sources[i].first_loc + sources[i].size) continue;
@@ -48,12 +48,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const Source sources[] = {{(const char *)data, size, 1, false},
                               {(const char *)data, size, (Loc)size + 2, true}};
     static Run run;
-    run = (Run){.arena.failure = &run.failure, .scratch.failure = &run.failure};
-    if (setjmp(run.failure.jump) == 0)
+    Member *member = &run.member;
+    run =
+        (Run){.member = {.team = &run.team, .kept.failure = &member->failure, .scratch.failure = &member->failure},
+              .team = team_of(member, 1)};
+    if (setjmp(member->failure.jump) == 0)
         read_and_check(&run, sources, 1 + size % 2);
     else
         check_failure(&run, sources, 1 + size % 2);
-    arena_free(&run.arena);
-    arena_free(&run.scratch);
+    arena_free(&member->kept);
+    arena_free(&member->scratch);
     return 0;
 }

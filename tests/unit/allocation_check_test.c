@@ -52,8 +52,8 @@ static const char program[] =
     "}\n";
 
 typedef struct Fixture {
-    Failure failure;
-    Arena arena, scratch;
+    Member member;
+    Team team;
     Settings settings;
     Module module;
     MFunction *before, *after;
@@ -65,14 +65,13 @@ static void compile(Fixture *fixture, bool is_stressed) {
                                    .code_object_version = 6,
                                    .stress_registers = is_stressed};
     Module *module = &fixture->module;
-    module->arena = &fixture->arena;
-    read_module(module, &(Source){program, sizeof program - 1, 1, false}, 1, &fixture->scratch);
+    read_module(module, &(Source){program, sizeof program - 1, 1, false}, 1, &fixture->team);
     Function *kernel = NULL;
     VEC_FOR (symbol, module->symbols)
         if ((*symbol)->is_defined) kernel = symbol_function(*symbol);
     for (const Pass *pass = passes; pass < &passes[PASS_INDEX_allocate_registers]; pass++) {
         if (pass->lowest_level) continue;
-        if (pass->kind == PASS_MODULE) pass->run_MODULE(module, &fixture->settings, &fixture->scratch);
+        if (pass->kind == PASS_MODULE) pass->run_MODULE(module, &fixture->settings, &fixture->member.scratch);
         if (pass->kind == PASS_FUNCTION) pass->run_FUNCTION(kernel, &fixture->settings);
         if (pass->kind == PASS_SELECT) fixture->after = pass->run_SELECT(kernel, &fixture->settings);
         if (pass->kind == PASS_MACHINE) pass->run_MACHINE(fixture->after);
@@ -81,13 +80,13 @@ static void compile(Fixture *fixture, bool is_stressed) {
 }
 
 static bool is_accepted(Fixture *fixture) {
-    if (setjmp(fixture->failure.jump)) return false;
+    if (setjmp(fixture->member.failure.jump)) return false;
     check_allocation(fixture->before, fixture->after);
     return true;
 }
 
 static void prepare(Fixture *fixture, bool is_stressed, bool forgets_waiting_lanes) {
-    if (setjmp(fixture->failure.jump)) fail_msg("%s", fixture->failure.message);
+    if (setjmp(fixture->member.failure.jump)) fail_msg("%s", fixture->member.failure.message);
     compile(fixture, is_stressed);
     if (forgets_waiting_lanes) fixture->after->writes_inactive_lanes = false;
     fixture->settings.opt_level = 1; // at -O0 the allocator also stores values that it never reloads
@@ -174,19 +173,21 @@ static void harm_to_waiting_lanes_is_noticed(void **state) {
     Fixture *fixture = *state;
     prepare(fixture, false, true);
     assert_false(is_accepted(fixture));
-    assert_non_null(strstr(fixture->failure.message, "a VGPR does not hold its value"));
+    assert_non_null(strstr(fixture->member.failure.message, "a VGPR does not hold its value"));
 }
 
 static int set_up(void **state) {
     Fixture *fixture = *state = test_calloc(1, sizeof *fixture);
-    fixture->arena.failure = fixture->scratch.failure = &fixture->failure;
+    fixture->member.kept.failure = fixture->member.scratch.failure = &fixture->member.failure;
+    fixture->member.team = &fixture->team;
+    fixture->team = team_of(&fixture->member, 1);
     return 0;
 }
 
 static int tear_down(void **state) {
     Fixture *fixture = *state;
-    arena_free(&fixture->arena);
-    arena_free(&fixture->scratch);
+    arena_free(&fixture->member.kept);
+    arena_free(&fixture->member.scratch);
     test_free(fixture);
     return 0;
 }

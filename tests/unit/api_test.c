@@ -24,7 +24,8 @@ static wavec_options for_gfx1100(void) {
     return options;
 }
 
-// Kernels of STEPS operations each. From `first_refused` on, they hold assembly that wavec must refuse.
+// Kernels of STEPS operations each, with types, symbols and source files that threads must share. From
+// `first_refused` on, they hold assembly that wavec must refuse.
 static char *many_kernels(int first_refused) {
     char *text = NULL;
     size_t size = 0;
@@ -37,7 +38,13 @@ static char *many_kernels(int first_refused) {
                     2 * (kernel + step) + 1);
         if (kernel >= first_refused)
             fprintf(stream, "call void asm sideeffect \"no_such_opcode_%d\", \"\"()\n", kernel);
-        fprintf(stream, "store i32 %%v%d, ptr addrspace(1) %%p\nret void\n}\n", STEPS);
+        fprintf(stream, "%%q = getelementptr [%d x i32], ptr addrspace(1) %%p, i32 1\n", kernel + 1);
+        fprintf(stream, "store ptr addrspace(1) @outside%d, ptr addrspace(1) %%p\n", kernel / 2);
+        fprintf(stream, "store i32 %%v%d, ptr addrspace(1) %%q, !dbg !DILocation(line: 1, scope: !%d)\n", STEPS,
+                kernel);
+        fprintf(stream, "ret void\n}\n!%d = !DISubprogram(file: !DIFile(filename: \"%d.cl\"))\n", kernel,
+                kernel / 2);
+        if (kernel % 2) fprintf(stream, "@outside%d = external addrspace(1) global i32\n", kernel / 2);
     }
     fclose(stream);
     return text;

@@ -27,7 +27,7 @@ typedef struct Fixture {
 static void start_function(Fixture *fixture) {
     arena_reset(&fixture->arena);
     fixture->module = (Module){.arena = &fixture->arena};
-    fixture->function = ir_new_function(&fixture->module, "f", &fixture->arena);
+    fixture->function = ir_new_function(&fixture->module, "f", &fixture->arena, &fixture->arena);
     fixture->builder = builder_new(fixture->function);
     builder_at_end(&fixture->builder, ir_new_block(fixture->function));
 }

@@ -212,10 +212,17 @@ static void remove_wrapper(Bitstream *stream) {
     stream->size = header[3];
 }
 
+static Unit *open_again(Reader *reader, const Unit *original) {
+    return bitcode_open(reader, original->source);
+}
+
 Unit *bitcode_open(Reader *reader, const Source *source) {
     BitcodeUnit *unit = NEW(reader->scratch, BitcodeUnit);
-    unit->unit =
-        (Unit){.reader = reader, .source = source, .read_global = read_global, .read_node = read_bitcode_node};
+    unit->unit = (Unit){.reader = reader,
+                        .source = source,
+                        .read_global = read_global,
+                        .read_node = read_bitcode_node,
+                        .open_again = open_again};
     Bitstream *stream = &unit->stream;
     *stream = (Bitstream){reader, (const uint8_t *)source->data, source->size, .first_loc = source->first_loc};
     remove_wrapper(stream);

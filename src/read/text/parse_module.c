@@ -415,16 +415,29 @@ static void note_entities(Parser *parser) {
     VEC_FOR (named, lists) read_named_metadata(&parser->unit->unit, named->name, named->list);
 }
 
-Unit *text_open(Reader *reader, const Source *source) {
-    Name text = decode_text(reader->scratch, source);
+static Unit *open_again(Reader *reader, const Unit *original);
+
+static Unit *open_decoded(Reader *reader, const Source *source, Name text) {
     IdTable empty = {.dense_limit = (uint32_t)(text.length / 8 + 16)};
     TextUnit *unit = NEW(reader->scratch, TextUnit);
-    unit->unit =
-        (Unit){.reader = reader, .source = source, .read_global = read_global, .read_node = read_text_node};
+    unit->unit = (Unit){.reader = reader,
+                        .source = source,
+                        .read_global = read_global,
+                        .read_node = read_text_node,
+                        .open_again = open_again};
     unit->text = text.data;
     unit->end = text.data + text.length;
     unit->globals = unit->types = unit->groups = unit->node_positions = unit->nodes = unit->debug_nodes = empty;
     Parser parser = parser_at(unit, skip_space_and_comments(text.data));
     note_entities(&parser);
     return &unit->unit;
+}
+
+static Unit *open_again(Reader *reader, const Unit *original) {
+    const TextUnit *unit = (const TextUnit *)original;
+    return open_decoded(reader, original->source, (Name){unit->text, (size_t)(unit->end - unit->text)});
+}
+
+Unit *text_open(Reader *reader, const Source *source) {
+    return open_decoded(reader, source, decode_text(reader->scratch, source));
 }

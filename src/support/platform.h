@@ -9,17 +9,21 @@
 
 enum { HUGE_PAGE_SIZE = 2 << 20 };
 
-typedef pthread_t Thread;
+typedef struct Thread {
+    pthread_t handle;
+    void (*run)(void *);
+    void *argument;
+    uint64_t processors[16]; // those that it may use once it has started; all zero if that is left to the system
+} Thread;
+
 typedef pthread_mutex_t Mutex;
 #define MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER
 
-// Returns false if the system has no thread to give.
-static inline bool thread_start(Thread *thread, void *(*run)(void *), void *argument) {
-    return pthread_create(thread, NULL, run, argument) == 0;
-}
+// Returns false if the system has no thread to give. The Thread must stay where it is until it is joined.
+bool thread_start(Thread *thread, void (*run)(void *), void *argument);
 
-static inline void thread_join(Thread thread) {
-    pthread_join(thread, NULL);
+static inline void thread_join(const Thread *thread) {
+ pthread_join(thread->handle, NULL);
 }
 
 static inline void mutex_lock(Mutex *mutex) {
