@@ -87,6 +87,6 @@ SimResult sim_run(const SimOptions *options) {
     Session session = {0};
     simulate_or_fail(&session, options);
     session.result.wave_instructions = session.machine.executed;
-    arena_free(&session.arena);
+    arena_reset(&session.arena);
     return session.result;
 }

@@ -13,7 +13,7 @@ struct wavec_context {
     Allocator allocator;
     bool uses_page_heap;
     Worker worker; // the calling thread's; the module lives in its `kept` arena
-    Arena helpers; // holds the other workers, which last as long as the context
+    Arena helpers; // holds the other workers, which last as long as the context. It is in the first one's pool
     Compilation compilation;
     wavec_result result;
     Diagnostics diagnostics;
@@ -40,14 +40,15 @@ wavec_context *wavec_context_create(const wavec_allocator *allocator) {
     wavec_context *context = chosen.allocate(chosen.user, sizeof *context); // a new page heap has room for it
     if (!context) return NULL;
     *context = (wavec_context){.allocator = chosen, .uses_page_heap = !allocator};
-    context->helpers = (Arena){.failure = &context->worker.member.failure, .allocator = &context->allocator};
+    context->helpers = (Arena){.failure = &context->worker.member.failure, .pool = &context->worker.member.pool};
     return context;
 }
 
 void wavec_context_destroy(wavec_context *context) {
     if (!context) return;
-    for (Worker *worker = &context->worker; worker; worker = next_worker(worker)) worker_free(worker);
-    arena_free(&context->helpers);
+    Member *lead = &context->worker.member;
+    for (Member *helper = lead->next; helper; helper = helper->next) pool_free(&helper->pool);
+    pool_free(&lead->pool);
     if (context->uses_page_heap)
         page_heap_destroy(context->allocator);
     else

@@ -6,22 +6,13 @@
 
 void worker_begin(Worker *worker, Compilation *compilation, const Allocator *allocator) {
     Member *member = &worker->member;
-    *worker = (Worker){.member = {.scratch = member->scratch, .kept = member->kept, .next = member->next},
-                       .compilation = compilation,
-                       .function_arena = worker->function_arena};
-    Arena *arenas[] = {&worker->function_arena, &member->scratch, &member->kept};
-    for (size_t i = 0; i < COUNT_OF(arenas); i++) {
-        arenas[i]->failure = &member->failure;
-        arenas[i]->allocator = allocator;
-        arena_reset(arenas[i]);
-    }
-    member->team = &compilation->team;
-}
-
-void worker_free(Worker *worker) {
-    arena_free(&worker->function_arena);
-    arena_free(&worker->member.scratch);
-    arena_free(&worker->member.kept);
+    Arena *arenas[] = {&worker->ir_arena, &worker->machine_arena, &member->scratch, &member->bodies, &member->kept};
+    for (size_t i = 0; i < COUNT_OF(arenas); i++) arena_reset(arenas[i]);
+    Member emptied = {.team = &compilation->team, .pool = member->pool, .next = member->next};
+    *worker = (Worker){.member = emptied, .compilation = compilation};
+    member->pool.allocator = allocator;
+    for (size_t i = 0; i < COUNT_OF(arenas); i++)
+        *arenas[i] = (Arena){.failure = &member->failure, .pool = &member->pool};
 }
 
 static void send_dump(Worker *worker, Subject subject) {
@@ -96,11 +87,21 @@ void run_module_passes(Worker *worker) {
             VEC_PUSH(module->arena, compilation->functions, symbol_function(*symbol));
 }
 
+// The machine passes take over the memory of the IR, which makes the peak about a third lower.
+static void release_ir(Worker *worker, Function *function) {
+    const Compilation *compilation = worker->compilation;
+    function->blocks = (BlockVec){0};
+    arena_reset(&worker->ir_arena);
+    if (compilation->threads == 1 && function == VEC_LAST(compilation->functions))
+        arena_reset(&worker->member.bodies);
+}
+
 static void compile_function(Worker *worker, Function *function) {
     Compilation *compilation = worker->compilation;
     const Settings *settings = &compilation->settings;
     bool keeps_body = compilation->plan.last_kind < PASS_SELECT;
-    function->arena = keeps_body ? &worker->member.kept : &worker->function_arena;
+    function->arena = keeps_body ? &worker->member.kept : &worker->ir_arena;
+    function->machine_arena = keeps_body ? &worker->member.kept : &worker->machine_arena;
     function->scratch = &worker->member.scratch;
     worker->function = function;
 
@@ -109,7 +110,10 @@ static void compile_function(Worker *worker, Function *function) {
         if (pass->kind < PASS_FUNCTION || !begin_pass(worker, pass)) continue;
         switch (pass->kind) {
         case PASS_FUNCTION: pass->run_FUNCTION(function, settings); break;
-        case PASS_SELECT: subject.machine = pass->run_SELECT(function, settings); break;
+        case PASS_SELECT:
+            subject.machine = pass->run_SELECT(function, settings);
+            release_ir(worker, function);
+            break;
         case PASS_MACHINE: pass->run_MACHINE(subject.machine); break;
         default:
             compilation->codes[function->symbol.id] = pass->run_ENCODE(subject.machine, &worker->member.kept);
@@ -119,8 +123,7 @@ static void compile_function(Worker *worker, Function *function) {
     }
     if (keeps_body) return;
     if (compilation->plan.last_kind < PASS_ENCODE) mir_print(&compilation->stopped_code, subject.machine);
-    function->blocks = (BlockVec){0};
-    arena_reset(&worker->function_arena);
+    arena_reset(&worker->machine_arena);
 }
 
 static void compile_next_functions(Member *member, void *context) {
@@ -176,7 +179,7 @@ static void look_for_earlier_failure(Member *member, void *context) {
 const Worker *run_function_passes(Compilation *compilation) {
     Team *team = &compilation->team;
     bool prints = compilation->plan.prints_any || compilation->plan.last_kind != PASS_EMIT;
-    size_t threads = prints ? 1 : MIN(team->size, compilation->functions.count);
+    size_t threads = compilation->threads = prints ? 1 : MIN(team->size, compilation->functions.count);
     if (threads > 1) start_with_large_functions(compilation);
     if (!team_run(team, threads, compile_next_functions, compilation)) {
         Worker *failed = earliest_failed(team);
@@ -204,10 +207,9 @@ EmittedModule run_emitter(Worker *worker) {
             ir_print_module(&compilation->stopped_code, &compilation->module);
         return (EmittedModule){.file = compilation->stopped_code};
     }
-    // The functions are done with their arena, and its pages are already in memory.
     EmittedModule emitted =
         pass->run_EMIT(&compilation->module, &compilation->settings, compilation->codes,
-                       file_kinds[compilation->options.filetype], &worker->function_arena, &compilation->team);
+                       file_kinds[compilation->options.filetype], &worker->member.kept, &compilation->team);
     end_pass(worker, (Subject){0});
     return emitted;
 }

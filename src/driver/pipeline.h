@@ -8,7 +8,8 @@ typedef struct Compilation Compilation;
 typedef struct Worker {
     Member member;
     Compilation *compilation;
-    Arena function_arena; // reset after each function
+    Arena ir_arena;      // reset once a function's instructions are selected
+    Arena machine_arena; // reset after each function
 
     // What it is doing, or was when it failed.
     const Pass *pass;
@@ -30,15 +31,15 @@ struct Compilation {
     VEC(Function *) functions;  // in the order in which threads take them
     const FunctionCode **codes; // by symbol id
     atomic_uint next_function;
+    size_t threads; // that take functions
 };
 
 static inline Worker *next_worker(const Worker *worker) {
     return (Worker *)worker->member.next;
 }
 
-// Readies a worker for a compilation, keeping the memory that its arenas hold.
+// Readies a worker for a compilation, keeping the memory of its pool.
 void worker_begin(Worker *worker, Compilation *compilation, const Allocator *allocator);
-void worker_free(Worker *worker);
 
 // Each fails through `worker`, which is the calling thread's, and the module's arena must too.
 void run_reader(Worker *worker, const Source *sources, size_t source_count);

@@ -5,15 +5,21 @@
 
 enum { FIRST_CAPACITY = 64, FLAGS_DROPPABLE = FLAG_VOLATILE - 1, FLAGS_OF_WRAPPING = FLAG_NNAN - 1 };
 
+// A search starts among the slots that belong to the newest argument, which a walk over the code has just met, so a
+// large table costs few cache misses. Beyond those it goes on in steps that depend on the whole instruction.
+enum { NEAR_SLOTS = 4 };
+
 // Empty unless `epoch` is the table's.
 typedef struct Slot {
     Inst *inst;
-    uint32_t hash, epoch;
+    uint32_t start;
+    uint16_t step, epoch;
 } Slot;
 
 struct ValueTable {
     Slot *slots;
-    uint32_t count, capacity, epoch;
+    uint32_t count, capacity;
+    uint16_t epoch;
 };
 
 Builder builder_new(Function *function) {
@@ -22,11 +28,16 @@ Builder builder_new(Function *function) {
     return (Builder){.function = function, .values = values};
 }
 
+static void forget_all(ValueTable *table) {
+    if (!table->count) return;
+    table->count = 0;
+    if (++table->epoch) return;
+    memset(table->slots, 0, table->capacity * sizeof(Slot));
+    table->epoch = 1;
+}
+
 static void move(Builder *builder, Block *block, Inst *before) {
-    if (builder->block != block || builder->before != before) {
-        builder->values->epoch++;
-        builder->values->count = 0;
-    }
+    if (builder->block != block || builder->before != before) forget_all(builder->values);
     builder->block = block;
     builder->before = before;
 }
@@ -39,33 +50,42 @@ void builder_before(Builder *builder, Inst *position) {
     move(builder, position->block, position);
 }
 
+static uint32_t next_probe(Slot key, uint32_t probe) {
+    return probe + (probe - key.start < NEAR_SLOTS - 1 ? 1 : key.step);
+}
+
 static void grow(Arena *arena, ValueTable *table, uint32_t capacity) {
     Slot *slots = NEW_ARRAY(arena, Slot, capacity);
     for (uint32_t i = 0; i < table->capacity; i++) {
-        if (table->slots[i].epoch != table->epoch) continue;
-        uint32_t at = table->slots[i].hash & (capacity - 1);
-        while (slots[at].epoch) at = (at + 1) & (capacity - 1);
-        slots[at] = table->slots[i];
+        Slot slot = table->slots[i];
+        if (slot.epoch != table->epoch) continue;
+        uint32_t probe = slot.start;
+        while (slots[probe & (capacity - 1)].epoch) probe = next_probe(slot, probe);
+        slots[probe & (capacity - 1)] = slot;
     }
     table->slots = slots;
     table->capacity = capacity;
 }
 
 // The first two arguments hash alike in either order.
-static uint32_t hash_inst(const Inst *inst) {
+static inline Slot key_of(const Inst *inst) {
     uint64_t hash =
         hash_mix((uint64_t)inst->type << 16 | inst->op, inst->op == OP_SHUFFLE ? 0 : inst->imm * 0x10001);
-    uint32_t i = 0;
+    uint32_t i = 0, newest = 0;
     if (inst->arg_count >= 2) {
         uint32_t a = inst->args[0]->id, b = inst->args[1]->id;
-        hash = hash_mix(hash, (uint64_t)MIN(a, b) << 32 | MAX(a, b));
+        newest = MAX(a, b);
+        hash = hash_mix(hash, (uint64_t)MIN(a, b) << 32 | newest);
         i = 2;
     }
-    for (; i < inst->arg_count; i++) hash = hash_mix(hash, inst->args[i]->id);
+    for (; i < inst->arg_count; i++) {
+        newest = MAX(newest, inst->args[i]->id);
+        hash = hash_mix(hash, inst->args[i]->id);
+    }
     if (inst->op == OP_SHUFFLE)
         for (unsigned lane = 0; lane < type_lanes(inst->type); lane++)
             hash = hash_mix(hash, (uint32_t)inst->mask[lane]);
-    return (uint32_t)hash;
+    return (Slot){.start = 2 * newest, .step = (uint16_t)(hash | 1)};
 }
 
 static bool computes_the_same(const Inst *a, const Inst *b) {
@@ -85,15 +105,16 @@ static Slot *find_slot(Builder *builder, const Inst *inst) {
     ValueTable *table = builder->values;
     if (UNLIKELY(table->count * 2 >= table->capacity))
         grow(builder->function->scratch, table, MAX(table->capacity * 4, FIRST_CAPACITY));
-    uint32_t hash = hash_inst(inst);
-    for (uint32_t at = hash;; at++) {
-        Slot *slot = &table->slots[at & (table->capacity - 1)];
-        if (slot->epoch != table->epoch) {
-            *slot = (Slot){NULL, hash, table->epoch};
+    Slot key = key_of(inst);
+    key.epoch = table->epoch;
+    for (uint32_t probe = key.start;; probe = next_probe(key, probe)) {
+        Slot *slot = &table->slots[probe & (table->capacity - 1)];
+        if (slot->epoch != key.epoch) {
+            *slot = key;
             table->count++;
             return slot;
         }
-        if (slot->hash == hash && computes_the_same(slot->inst, inst)) return slot;
+        if (slot->step == key.step && computes_the_same(slot->inst, inst)) return slot;
     }
 }
 

@@ -1,9 +1,24 @@
 // Editing blocks and edges, with phis kept in step.
 #include "ir/cfg.h"
 
+// Blocks are made several at a time, each beside its first edges, so that a walk over them touches little memory.
+typedef struct BlockRoom {
+    Block block;
+    Block *preds[2], *succs[2];
+} BlockRoom;
+
 Block *ir_new_block(Function *function) {
-    Block *block = NEW(function->arena, Block);
-    block->id = function->blocks.count;
+    enum { MOST_SPARE_BLOCKS = 256 };
+    if (!function->spare_block_count) {
+        function->spare_block_count = MIN(function->blocks.count / 2 + 1, MOST_SPARE_BLOCKS);
+        function->spare_blocks = NEW_UNINITIALIZED(function->arena, BlockRoom, function->spare_block_count);
+    }
+    function->spare_block_count--;
+    BlockRoom *room = function->spare_blocks++;
+    Block *block = &room->block;
+    *block = (Block){.id = function->blocks.count,
+                     .preds = {room->preds, 0, COUNT_OF(room->preds)},
+                     .succs = {room->succs, 0, COUNT_OF(room->succs)}};
     VEC_PUSH(function->arena, function->blocks, block);
     function->cfg_is_analyzed = false;
     return block;

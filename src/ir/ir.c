@@ -52,7 +52,7 @@ Function *ir_new_function(Module *module, const char *name, Arena *arena, Arena 
     Function *function = NEW(arena, Function);
     add_symbol(module, &function->symbol, name, SYMBOL_FUNCTION, arena);
     function->module = module;
-    function->arena = arena;
+    function->arena = function->machine_arena = arena;
     function->scratch = scratch;
     function->attributes =
         (FunctionAttributes){.min_workgroup_size = 1, .max_workgroup_size = 1024, .implicitarg_bytes = 256};

@@ -353,7 +353,10 @@ struct Function {
     // The driver points these at the arenas of the thread that works on the function, and resets `scratch` after
     // each pass.
     Arena *arena, *scratch;
-    BlockVec blocks; // the entry first; it has no preds
+    Arena *machine_arena; // for the machine function and what that points at, which outlast the IR
+    BlockVec blocks;      // the entry first; it has no preds
+    struct BlockRoom *spare_blocks;
+    uint32_t spare_block_count;
     uint32_t inst_count;
     Inst **floating; // open addressing over the floating values
     uint32_t floating_count, floating_capacity;
@@ -415,16 +418,42 @@ Variable *ir_new_variable(Module *module, const char *name, Arena *arena);
 
 // The body may add blocks, and will meet them.
 #define FOR_BLOCKS(block, function)                                                                                \
-    for (Block *block = ir_block_at((function), 0); block; block = ir_block_at((function), block->id + 1))
+    for (Block *block = ir_block_at((function), 0); block; block = ir_block_after((function), block))
 // The body may remove or replace `inst` and insert before it. What it inserts directly after `inst` is not met.
 #define FOR_INSTS(inst, block)                                                                                     \
-    for (Inst *inst = (block)->first, *inst##_next; inst && (inst##_next = inst->next, true); inst = inst##_next)
+    for (Inst *inst = (block)->first, *inst##_next; inst && (inst##_next = ir_next(inst), true); inst = inst##_next)
 #define FOR_PHIS(phi, block)                                                                                       \
     for (Inst *phi = (block)->first, *phi##_next; phi && phi->op == OP_PHI && (phi##_next = phi->next, true);      \
          phi = phi##_next)
 
+// A walk along links waits for one cache miss at a time, once a function outgrows the caches. Instructions mostly
+// lie in the order in which they are linked, so a step also fetches the memory further on.
+enum { PREFETCH_BYTES = 1024, PREFETCH_BLOCKS = 8 };
+
+static inline Inst *ir_next(const Inst *inst) {
+    prefetch(inst, PREFETCH_BYTES);
+    prefetch(inst, PREFETCH_BYTES + 64);
+    return inst->next;
+}
+
+static inline Inst *ir_prev(const Inst *inst) {
+    prefetch(inst, -PREFETCH_BYTES);
+    prefetch(inst, -PREFETCH_BYTES + 64);
+    return inst->prev;
+}
+
 static inline Block *ir_block_at(const Function *function, uint32_t id) {
     return id < function->blocks.count ? function->blocks.items[id] : NULL;
+}
+
+static inline Block *ir_block_after(const Function *function, const Block *block) {
+    if (block->id + PREFETCH_BLOCKS < function->blocks.count) {
+        const Block *ahead = function->blocks.items[block->id + PREFETCH_BLOCKS];
+        prefetch(ahead, PREFETCH_BYTES);
+        prefetch(ahead->first, 0);
+        prefetch(ahead->last, 0);
+    }
+    return ir_block_at(function, block->id + 1);
 }
 
 typedef struct OpInfo {

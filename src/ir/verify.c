@@ -324,7 +324,7 @@ static void check_order_within_block(const Verifier *verifier, const Inst *inst)
 static void check_block(Verifier *verifier, Block *block) {
     const Function *function = verifier->function;
     const Inst *previous = NULL;
-    for (Inst *inst = block->first; inst; previous = inst, inst = inst->next) {
+    for (Inst *inst = block->first; inst; previous = inst, inst = ir_next(inst)) {
         if (UNLIKELY(inst->block != block || inst->prev != previous || ir_is_floating(inst) || inst->replacement ||
                      inst->id >= function->inst_count || verifier->placed[inst->id]))
             reject(verifier, inst, "is wrongly linked into its block");

@@ -165,7 +165,7 @@ static Value output_values(Legalizer *lz, const Inst *inst, const AsmOperands *o
 }
 
 Value lower_assembly(Legalizer *lz, const Inst *inst) {
-    Arena *arena = lz->function->arena;
+    Arena *arena = lz->function->machine_arena;
     const Layout *outputs = layout_of(lz, inst->type);
     AsmOperands *operands = NEW(arena, AsmOperands);
     operands->operands = NEW_ARRAY(arena, AsmOperand, outputs->leaves.count + inst->arg_count);

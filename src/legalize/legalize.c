@@ -129,7 +129,7 @@ static Inst *detach_body(Block *block) {
 }
 
 static void lower_body(Legalizer *lz, Inst *inst, Inst *terminator) {
-    for (; inst != terminator; inst = inst->next) {
+    for (; inst != terminator; inst = ir_next(inst)) {
         lz->builder.loc = inst->loc;
         InstLowering *lowering = lowerings[inst->op];
         CHECK(lz->scratch->failure, lowering || is_lanewise(inst->op));
@@ -160,7 +160,8 @@ void legalize(Function *function, const Settings *settings) {
     PhiGroups *groups = NEW_ARRAY(lz->scratch, PhiGroups, function->blocks.count);
     FOR_BLOCKS (block, function) {
         Inst *inst = detach_body(block);
-        for (; inst->op == OP_PHI; inst = inst->next) VEC_PUSH(lz->scratch, groups[block->id], split_phi(lz, inst));
+        for (; inst->op == OP_PHI; inst = ir_next(inst))
+            VEC_PUSH(lz->scratch, groups[block->id], split_phi(lz, inst));
         connect_phis(lz, block, groups[block->id], true);
         builder_before(&lz->builder, block->last);
         if (block->id == 0 && function->is_kernel) load_kernel_arguments(lz, params);

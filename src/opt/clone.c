@@ -15,7 +15,7 @@ uint32_t clone_blocks(Function *function, const Function *source, uint32_t first
     for (uint32_t i = 0; i < count; i++) {
         const Block *original = source->blocks.items[first + i];
         Block *copy = ir_new_block(function);
-        for (const Inst *inst = i ? original->first : ir_first_after_phis(original); inst; inst = inst->next)
+        for (const Inst *inst = i ? original->first : ir_first_after_phis(original); inst; inst = ir_next(inst))
             ir_append(copy, map[inst->id] = ir_clone_inst(function, inst));
     }
     Block *const *copies = function->blocks.items + start;

@@ -8,7 +8,7 @@ enum { BUDGET = 8, MAX_LENGTH = 32, MAX_PREDS = 32, TOO_COSTLY = 1000 };
 static unsigned speculation_cost(const Function *function, const Block *block) {
     if (block->preds.count != 1) return TOO_COSTLY;
     unsigned cost = 0, length = 0;
-    for (const Inst *inst = block->first; inst != block->last; inst = inst->next) {
+    for (const Inst *inst = block->first; inst != block->last; inst = ir_next(inst)) {
         if (!ir_is_pure(function, inst) || ++length > MAX_LENGTH) return TOO_COSTLY;
         cost += estimate_cost(inst);
     }

@@ -17,7 +17,7 @@ typedef struct Gatherer {
 // The number of dwords that the arm loads, or zero if it does more than load and compute.
 static uint32_t loaded_dwords(const Function *function, const Block *arm) {
     uint32_t dwords = 0, length = 0;
-    for (const Inst *inst = arm->first; inst != arm->last; inst = inst->next) {
+    for (const Inst *inst = arm->first; inst != arm->last; inst = ir_next(inst)) {
         bool loads = inst->op == OP_LOAD && access_is_plain(inst);
         if ((!loads && !ir_is_pure(function, inst)) || ++length > MAX_ARM_LENGTH) return 0;
         if (loads) dwords += type_dwords(inst->type);

@@ -172,7 +172,7 @@ bool pair_floats(Function *function) {
                      .pair_of = NEW_ARRAY(function->scratch, Pair *, count),
                      .is_chosen = NEW_ARRAY(function->scratch, bool, count)};
     FOR_BLOCKS (block, function)
-        for (const Inst *inst = ir_first_after_phis(block); inst; inst = inst->next)
+        for (const Inst *inst = ir_first_after_phis(block); inst; inst = ir_next(inst))
             for (uint32_t i = 0; i < inst->arg_count; i++)
                 pairer.local_uses[inst->args[i]->id] += inst->args[i]->block == block;
     bool changed = false;

@@ -55,7 +55,7 @@ bool recompute_offsets(Function *function) {
     FOR_BLOCKS (block, function) {
         const Loop *loop = block->loop;
         if (!recomputer.crowded_up_to[block->id] || (loop && registers[loop->id] < CROWDED_REGISTERS)) continue;
-        for (Inst *inst = ir_first_after_phis(block); inst; inst = inst->next)
+        for (Inst *inst = ir_first_after_phis(block); inst; inst = ir_next(inst))
             if (!is_offset(inst) && !(ir_effects(inst) & CONVERGENT))
                 changed |= recompute_arguments(&recomputer, inst);
     }

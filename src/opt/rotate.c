@@ -35,7 +35,7 @@ static bool can_rotate(const Function *function, const Loop *loop) {
     // A latch that only jumps is the far side of a test that is at the bottom already.
     if (latch->first == latch->last && latch->idom == header) return false;
     unsigned cost = 0, length = 0;
-    for (const Inst *inst = ir_first_after_phis(header); inst; inst = inst->next) {
+    for (const Inst *inst = ir_first_after_phis(header); inst; inst = ir_next(inst)) {
         cost += estimate_cost(inst);
         if (ir_effects(inst) & (CONVERGENT | PINNED) || cost > MAX_HEADER_COST || ++length > MAX_HEADER_LENGTH)
             return false;

@@ -161,7 +161,7 @@ static void simplify_block(Simplifier *simplifier, Block *block) {
     Combiner *combiner = &simplifier->combiner;
     simplify_phis(combiner, block);
     for (Inst *inst = ir_first_after_phis(block), *next; inst; inst = next) {
-        next = inst->next;
+        next = ir_next(inst);
         ir_resolve_args(inst);
         if (block->idom && !combiner->function->is_legal) apply_tests(simplifier, inst);
         if (!next) break;

@@ -88,7 +88,7 @@ Slots find_slots(Function *function) {
     if (!slots.all.count) return slots;
     ir_analyze_cfg(function);
     FOR_BLOCKS (block, function)
-        for (Inst *inst = ir_first_after_phis(block); inst; inst = inst->next) note_uses(function, &slots, inst);
+        for (Inst *inst = ir_first_after_phis(block); inst; inst = ir_next(inst)) note_uses(function, &slots, inst);
     FOR_BLOCKS (block, function)
         FOR_PHIS (phi, block) note_uses(function, &slots, phi);
     return slots;

@@ -54,9 +54,10 @@ Inst *make_terminator(Body *body, Op op, Inst *const *args, uint32_t arg_count, 
     Inst *terminator = make_inst(body, op, TYPE_VOID, 0, 0, args, arg_count);
     if (op == OP_SWITCH) check_distinct_cases(body, terminator);
     Block *block = body->block;
-    block->succs = (BlockVec){arena_copy(arena, succs, succ_count * sizeof(Block *)), succ_count, succ_count};
+    VEC_RESERVE(arena, block->succs, succ_count);
     for (uint32_t i = 0; i < succ_count; i++) {
         if (!succs[i]->id) reader_fail(body->reader, body->loc, "nothing may branch to the entry block");
+        VEC_PUSH(arena, block->succs, succs[i]);
         VEC_PUSH(arena, succs[i]->preds, block);
     }
     body->block = NULL;
@@ -133,7 +134,7 @@ static void renumber(Body *body) {
     function->floating_count = function->inst_count = 0;
     Inst *entry_start = function->blocks.items[0]->first;
     FOR_BLOCKS (block, function) {
-        for (Inst *inst = block->first; inst; inst = inst->next) {
+        for (Inst *inst = block->first; inst; inst = ir_next(inst)) {
             body->loc = inst->loc;
             for (uint32_t i = 0; i < inst->arg_count; i++) {
                 Inst *arg = inst->args[i];

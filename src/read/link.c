@@ -88,7 +88,7 @@ static Symbol *new_symbol(Reader *reader, Global *global) {
     Symbol *symbol;
     if (global->kind == SYMBOL_FUNCTION) {
         Function *function = ir_new_function(reader->module, name, reader->kept, reader->lead->scratch);
-        function->arena = reader->lead->kept;
+        function->arena = function->machine_arena = &reader->lead->member->bodies;
         symbol = &function->symbol;
     } else if (global->kind == SYMBOL_VARIABLE) {
         symbol = &ir_new_variable(reader->module, name, reader->kept)->symbol;

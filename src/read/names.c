@@ -23,21 +23,29 @@ static inline uint64_t tail_of(Name name) {
            load_bytes(end - 1, 1);
 }
 
-// Names that differ only in their last character, as neighbours in a function do, start their search side by side.
-// The search goes on in steps that differ for them, so that no runs form.
-static inline uint32_t hash_name(Name name) {
-    if (!name.length) return 0;
-    uint64_t hash = --name.length;
+typedef struct NameHash {
+    uint32_t start, step;
+} NameHash;
+
+// Names that differ only in their last two characters, as the numbered ones of a function do, search side by side.
+// That keeps a large table from costing a cache miss for each name.
+static inline NameHash hash_name(Name name) {
+    uint32_t offset = 0;
+    if (name.length >= 2) {
+        name.length -= 2;
+        offset = (uint8_t)name.data[name.length] * 10U + (uint8_t)name.data[name.length + 1];
+    }
+    uint64_t hash = name.length;
     for (size_t i = 0; i + 8 < name.length; i += 8) hash = hash_mix(hash, load_bytes(name.data + i, 8));
-    return (uint32_t)(hash_mix(hash, tail_of(name)) * UINT64_C(0x9e3779b97f4a7c15) >> 32) +
-           (uint8_t)name.data[name.length];
+    hash = hash_mix(hash, tail_of(name)) * UINT64_C(0x9e3779b97f4a7c15);
+    return (NameHash){(uint32_t)(hash >> 32) + offset, (uint32_t)(hash >> 16) | 1};
 }
 
-static inline NameSlot *find_slot(const NameTable *table, Name name, uint32_t hash) {
-    for (uint32_t probe = hash;; probe += (uint32_t)hash_mix(0, hash) | 1) {
+static inline NameSlot *find_slot(const NameTable *table, Name name, NameHash hash) {
+    for (uint32_t probe = hash.start;; probe += hash.step) {
         NameSlot *slot = &table->slots[probe & (table->slot_count - 1)];
         if (!slot->entry) return slot;
-        if (slot->hash != hash) continue;
+        if (slot->hash != hash.start) continue;
         Name known = table->entries.items[slot->entry - 1].name;
         if (known.length != name.length) continue;
         if (name.length <= 8 ? tail_of(known) == tail_of(name) : name_equals(known, name)) return slot;
@@ -56,18 +64,18 @@ static void grow(Arena *arena, NameTable *table) {
     memset(table->slots, 0, table->slot_count * sizeof(NameSlot));
     for (uint32_t i = 0; i < count; i++) {
         Name name = table->entries.items[i].name;
-        uint32_t hash = hash_name(name);
-        *find_slot(table, name, hash) = (NameSlot){hash, i + 1};
+        NameHash hash = hash_name(name);
+        *find_slot(table, name, hash) = (NameSlot){hash.start, i + 1};
     }
 }
 
 void **names_slot(Arena *arena, NameTable *table, Name name) {
     if (UNLIKELY(table->entries.count >= table->slot_count / 2)) grow(arena, table);
-    uint32_t hash = hash_name(name);
+    NameHash hash = hash_name(name);
     NameSlot *slot = find_slot(table, name, hash);
     if (!slot->entry) {
         VEC_PUSH(arena, table->entries, (NameEntry){name, NULL});
-        *slot = (NameSlot){hash, table->entries.count};
+        *slot = (NameSlot){hash.start, table->entries.count};
     }
     return &table->entries.items[slot->entry - 1].value;
 }

@@ -47,13 +47,13 @@ static void run_task(Reader *reader, Task *task) {
     Global *global = own_unit(reader, task->unit)->globals.items[task->global];
     if (reader != lead) global->symbol = global->chosen->symbol;
     Function *function = symbol_function(global->symbol);
-    function->arena = reader->kept;
+    function->arena = &reader->member->bodies;
     function->scratch = reader->scratch;
     task->reader = reader;
     task->first_line = reader->lines.count;
     global->unit->read_global(global);
     task->end_line = reader->lines.count;
-    function->arena = lead->kept;
+    function->arena = &lead->member->bodies;
     function->scratch = lead->scratch;
 }
 

@@ -90,6 +90,7 @@ void read_module(Module *module, const Source *sources, size_t source_count, Tea
         if (member_try(lead, read_sources, &attempt)) return;
         if (lead->failure.kind == FAILURE_MEMORY) fail_like(&lead->failure, &lead->failure);
         arena_rewind(&lead->kept, kept);
+        arena_reset(&lead->bodies);
         arena_rewind(&lead->scratch, scratch);
     }
     attempt.shares_work = false;

@@ -129,7 +129,7 @@ static Operand select_value(Selector *selector, const Inst *inst, Operand active
 
 static void select_block(Selector *selector, const Block *block) {
     begin_block(selector, block);
-    for (const Inst *inst = ir_first_after_phis(block); inst != block->last; inst = inst->next) {
+    for (const Inst *inst = ir_first_after_phis(block); inst != block->last; inst = ir_next(inst)) {
         selector->loc = inst->loc;
         Operand active_lanes = selector->whole_wave ? begin_whole_wave(selector, inst) : NO_OPERAND;
         selector->operands[inst->id] = select_value(selector, inst, active_lanes);
@@ -158,11 +158,11 @@ static void survey(Selector *selector) {
 }
 
 MFunction *select_instructions(Function *function, const Settings *settings) {
-    MFunction *out = NEW(function->arena, MFunction);
+    MFunction *out = NEW(function->machine_arena, MFunction);
     *out = (MFunction){.source = function,
                        .settings = settings,
                        .target = &settings->target,
-                       .arena = function->arena,
+                       .arena = function->machine_arena,
                        .scratch = function->scratch};
     Selector *selector = NEW(function->scratch, Selector);
     selector->source = function;

@@ -2,63 +2,42 @@
 
 #include <stdlib.h>
 
-enum { SMALLEST_CHUNK = 64 << 10, LARGEST_GROWN_CHUNK = 1 << 20 };
+enum { SMALLEST_STEP = 32 << 10, LARGEST_STEP = 1 << 20 };
 
-struct ArenaChunk {
-    ArenaChunk *link;
-    size_t capacity;
-    char data[];
-};
-
-static void *system_allocate(void *user, size_t size) {
-    (void)user;
-    return malloc(size);
-}
-
-static void system_release(void *user, void *memory, size_t size) {
-    (void)user;
-    (void)size;
-    free(memory);
-}
-
-static const Allocator system_allocator = {system_allocate, system_release, NULL};
-
-static const Allocator *allocator_of(const Arena *arena) {
-    return arena->allocator ? arena->allocator : &system_allocator;
-}
-
-static ArenaChunk *take_spare(Arena *arena, size_t size) {
-    for (ArenaChunk **link = &arena->spare; *link; link = &(*link)->link) {
-        ArenaChunk *chunk = *link;
-        if (chunk->capacity > size) {
-            *link = chunk->link;
-            return chunk;
-        }
+static Chunk *take_chunk(Arena *arena, size_t least, size_t most) {
+    if (arena->pool) {
+        if (arena->chunks) pool_shorten(arena->pool, arena->chunks, (size_t)(arena->next - (char *)arena->chunks));
+        return pool_take(arena->pool, least, most);
     }
-    return NULL;
-}
-
-static ArenaChunk *allocate_chunk(const Arena *arena, size_t size) {
-    size_t grown = arena->chunks ? MIN(arena->chunks->capacity * 2, LARGEST_GROWN_CHUNK) : SMALLEST_CHUNK;
-    // Large chunks come in few sizes, so that a long-lived arena does not gather ever so slightly larger ones.
-    size_t capacity = size < grown ? grown : align_up(size + 8, (size_t)1 << (bit_length(size) - 3));
-    const Allocator *allocator = allocator_of(arena);
-    ArenaChunk *chunk =
-        size < SIZE_MAX / 2 ? allocator->allocate(allocator->user, sizeof(ArenaChunk) + capacity) : NULL;
-    if (!chunk) fail(arena->failure, FAILURE_MEMORY, LOC_NONE, "out of memory");
-    chunk->capacity = capacity;
-    ASAN_POISON_MEMORY_REGION(chunk->data, capacity);
+    Chunk *chunk = malloc(most);
+    if (!chunk) return NULL;
+    ASAN_POISON_MEMORY_REGION(chunk + 1, most - sizeof *chunk);
+    chunk->size = most;
     return chunk;
 }
 
-void *arena_alloc_in_new_chunk(Arena *arena, size_t size) {
-    ArenaChunk *chunk = take_spare(arena, size);
-    if (!chunk) chunk = allocate_chunk(arena, size);
-    chunk->link = arena->chunks;
-    arena->chunks = chunk;
-    arena->next = chunk->data + size;
-    arena->end = chunk->data + chunk->capacity;
-    return chunk->data;
+static char *end_of(Chunk *chunk) {
+    return chunk ? (char *)chunk + chunk->size : NULL;
+}
+
+// Steps stay small beside what the arena holds, since the others cannot use its unused end.
+void *arena_grow_and_alloc(Arena *arena, size_t size) {
+    if (size >= SIZE_MAX / 4) fail(arena->failure, FAILURE_MEMORY, LOC_NONE, "out of memory");
+    arena->step = arena->chunks ? MIN(align_up(arena->step + arena->step / 8, 8), LARGEST_STEP) : SMALLEST_STEP;
+    size_t missing = size + 8 - (size_t)((uintptr_t)arena->end - (uintptr_t)arena->next);
+    if (!arena->pool || !arena->chunks ||
+        !pool_extend(arena->pool, arena->chunks, missing, missing + arena->step)) {
+        size_t least = sizeof(Chunk) + size + 8;
+        Chunk *chunk = take_chunk(arena, least, least + arena->step);
+        arena->end = end_of(arena->chunks);
+        if (!chunk) fail(arena->failure, FAILURE_MEMORY, LOC_NONE, "out of memory");
+        chunk->link = arena->chunks;
+        arena->chunks = chunk;
+        arena->next = (char *)(chunk + 1);
+    }
+    arena->end = end_of(arena->chunks);
+    arena->next += size;
+    return arena->next - size;
 }
 
 void *arena_copy(Arena *arena, const void *data, size_t size) {
@@ -73,30 +52,14 @@ char *arena_string(Arena *arena, const char *text, size_t length) {
     return copy;
 }
 
-void arena_rewind(Arena *arena, ArenaMark mark) {
-    while (arena->chunks != mark.chunk) {
-        ArenaChunk *chunk = arena->chunks;
+void arena_release_chunks(Arena *arena, Chunk *kept) {
+    while (arena->chunks != kept) {
+        Chunk *chunk = arena->chunks;
         arena->chunks = chunk->link;
-        chunk->link = arena->spare;
-        arena->spare = chunk;
-        ASAN_POISON_MEMORY_REGION(chunk->data, chunk->capacity);
+        if (arena->pool)
+            pool_give(arena->pool, chunk);
+        else
+            free(chunk);
     }
-    arena->next = mark.next;
-    arena->end = mark.chunk ? mark.chunk->data + mark.chunk->capacity : NULL;
-    ASAN_POISON_MEMORY_REGION(arena->next, (uintptr_t)arena->end - (uintptr_t)arena->next);
-}
-
-void arena_reset(Arena *arena) {
-    arena_rewind(arena, (ArenaMark){0});
-}
-
-void arena_free(Arena *arena) {
-    const Allocator *allocator = allocator_of(arena);
-    arena_reset(arena);
-    while (arena->spare) {
-        ArenaChunk *chunk = arena->spare;
-        arena->spare = chunk->link;
-        ASAN_UNPOISON_MEMORY_REGION(chunk->data, chunk->capacity);
-        allocator->release(allocator->user, chunk, sizeof(ArenaChunk) + chunk->capacity);
-    }
+    arena->end = end_of(kept);
 }

@@ -2,48 +2,30 @@
 #pragma once
 
 #include "support/failure.h"
-
-// Under AddressSanitizer only the bytes that were asked for may be touched, and only until they are released.
-#if defined(__SANITIZE_ADDRESS__)
-#include <sanitizer/asan_interface.h>
-#define ARENA_RED_ZONE 8
-#else
-#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)(memory), (void)(size))
-#define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)(memory), (void)(size))
-#define ARENA_RED_ZONE 0
-#endif
-
-typedef struct ArenaChunk ArenaChunk;
-
-// Where chunks come from. `allocate` returns NULL when out of memory.
-typedef struct Allocator {
-    void *(*allocate)(void *user, size_t size);
-    void (*release)(void *user, void *memory, size_t size);
-    void *user;
-} Allocator;
+#include "support/pool.h"
 
 // Zero but for `failure` is an empty arena.
 typedef struct Arena {
     char *next, *end;
-    ArenaChunk *chunks; // in use, newest first
-    ArenaChunk *spare;  // released and kept for reuse
+    Chunk *chunks; // newest first
+    size_t step;   // by which it last grew, beyond what was asked for
     Failure *failure;
-    const Allocator *allocator; // NULL stands for malloc and free
+    Pool *pool; // NULL stands for malloc and free
 } Arena;
 
 typedef struct ArenaMark {
-    ArenaChunk *chunk;
+    Chunk *chunk;
     char *next;
 } ArenaMark;
 
-void *arena_alloc_in_new_chunk(Arena *arena, size_t size);
+void *arena_grow_and_alloc(Arena *arena, size_t size);
 
 // Uninitialized and aligned to 8 bytes. Never NULL, even for no bytes.
 static inline void *arena_alloc(Arena *arena, size_t size) {
     size_t taken = (size + ARENA_RED_ZONE + 7) & ~(size_t)7;
     void *memory = arena->next;
     if (UNLIKELY(taken >= (uintptr_t)arena->end - (uintptr_t)arena->next))
-        memory = arena_alloc_in_new_chunk(arena, taken);
+        memory = arena_grow_and_alloc(arena, taken);
     else
         arena->next += taken;
     ASAN_UNPOISON_MEMORY_REGION(memory, size);
@@ -66,8 +48,16 @@ static inline ArenaMark arena_mark(const Arena *arena) {
     return (ArenaMark){arena->chunks, arena->next};
 }
 
-// Releases what was allocated since the mark, and keeps the memory for reuse.
-void arena_rewind(Arena *arena, ArenaMark mark);
-void arena_reset(Arena *arena);
-// Gives all memory back to the system.
-void arena_free(Arena *arena);
+void arena_release_chunks(Arena *arena, Chunk *kept);
+
+// Releases what was allocated since the mark.
+static inline void arena_rewind(Arena *arena, ArenaMark mark) {
+    if (arena->chunks != mark.chunk) arena_release_chunks(arena, mark.chunk);
+    arena->next = mark.next;
+    ASAN_POISON_MEMORY_REGION(arena->next, (uintptr_t)arena->end - (uintptr_t)arena->next);
+}
+
+// Releases all, and leaves the arena ready for use.
+static inline void arena_reset(Arena *arena) {
+    arena_rewind(arena, (ArenaMark){0});
+}

@@ -18,6 +18,11 @@
         (b) = swapped_;                                                                                            \
     } while (0)
 
+// The place need not exist.
+static inline void prefetch(const void *near, intptr_t offset) {
+    __builtin_prefetch((const void *)((uintptr_t)near + (uintptr_t)offset)); // NOLINT(performance-no-int-to-ptr)
+}
+
 // `alignment` is a power of two.
 static inline uint64_t align_up(uint64_t value, uint64_t alignment) {
     return (value + alignment - 1) & ~(alignment - 1);

@@ -12,7 +12,9 @@ typedef struct Team Team;
 typedef struct Member {
     Team *team;
     Failure failure;
+    Pool pool;
     Arena scratch; // reset after each pass
+    Arena bodies;  // of the functions that it reads; lasts until instructions are selected
     Arena kept;    // lasts as long as the result
     struct Member *next;
     Thread thread;

@@ -20,7 +20,7 @@ static void read_and_check(Run *run, const Source *sources, size_t count) {
     read_module(&module, sources, count, &run->team);
     run->was_accepted = true;
     // Nothing that the module keeps may lie in the scratch arena.
-    arena_free(&run->member.scratch);
+    arena_reset(&run->member.scratch);
     VEC_FOR (symbol, module.symbols) {
         Function *function = symbol_function(*symbol);
         if (!function) continue;
@@ -49,14 +49,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                               {(const char *)data, size, (Loc)size + 2, true}};
     static Run run;
     Member *member = &run.member;
-    run =
-        (Run){.member = {.team = &run.team, .kept.failure = &member->failure, .scratch.failure = &member->failure},
-              .team = team_of(member, 1)};
+    run = (Run){.member = {.team = &run.team,
+                           .bodies.failure = &member->failure,
+                           .kept.failure = &member->failure,
+                           .scratch.failure = &member->failure},
+                .team = team_of(member, 1)};
     if (setjmp(member->failure.jump) == 0)
         read_and_check(&run, sources, 1 + size % 2);
     else
         check_failure(&run, sources, 1 + size % 2);
-    arena_free(&member->kept);
-    arena_free(&member->scratch);
+    arena_reset(&member->kept);
+    arena_reset(&member->bodies);
+    arena_reset(&member->scratch);
     return 0;
 }

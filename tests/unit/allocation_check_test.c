@@ -178,7 +178,8 @@ static void harm_to_waiting_lanes_is_noticed(void **state) {
 
 static int set_up(void **state) {
     Fixture *fixture = *state = test_calloc(1, sizeof *fixture);
-    fixture->member.kept.failure = fixture->member.scratch.failure = &fixture->member.failure;
+    fixture->member.bodies.failure = fixture->member.kept.failure = fixture->member.scratch.failure =
+        &fixture->member.failure;
     fixture->member.team = &fixture->team;
     fixture->team = team_of(&fixture->member, 1);
     return 0;
@@ -186,8 +187,9 @@ static int set_up(void **state) {
 
 static int tear_down(void **state) {
     Fixture *fixture = *state;
-    arena_free(&fixture->member.kept);
-    arena_free(&fixture->member.scratch);
+    arena_reset(&fixture->member.kept);
+    arena_reset(&fixture->member.bodies);
+    arena_reset(&fixture->member.scratch);
     test_free(fixture);
     return 0;
 }

@@ -28,7 +28,7 @@ static Operand vgprs(unsigned first, unsigned count) {
 }
 
 static MFunction *new_function(const char *chip, bool is_kernel) {
-    arena_free(&fixture.arena);
+    arena_reset(&fixture.arena);
     fixture = (Fixture){.arena.failure = &fixture.failure,
                         .settings.target = target_default(chip_named(chip, strlen(chip))),
                         .source = {.symbol.name = "f", .is_kernel = is_kernel}};

@@ -103,7 +103,7 @@ static void check_in(Setting setting, void (*pass)(MFunction *), const char *tex
         mir_print(&dump, function);
         fail_msg("wanted\n%sbut found\n%s", text, text_string(&dump));
     }
-    arena_free(&fixture.arena);
+    arena_reset(&fixture.arena);
 }
 
 static void check(void (*pass)(MFunction *), const char *text) {

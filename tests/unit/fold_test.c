@@ -40,7 +40,7 @@ static int set_up(void **state) {
 }
 
 static int tear_down(void **state) {
-    arena_free(&((Fixture *)*state)->arena);
+    arena_reset(&((Fixture *)*state)->arena);
     test_free(*state);
     return 0;
 }

@@ -431,7 +431,7 @@ static unsigned check_target(const Chip *chip, unsigned wave_size, bool varies) 
     if (varies) try_duals(&run);
     check_with_llvm(&run);
     print_message("%s, wave%u: %zu instructions\n", chip->name, wave_size, run.samples.size / sizeof(Sample));
-    arena_free(&run.arena);
+    arena_reset(&run.arena);
     return run.faults;
 }
 

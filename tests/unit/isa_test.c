@@ -257,7 +257,7 @@ static void junk_is_survived(void **state) {
                 assert_true(isa_encode(&target, &parsed.insts[0], words));
         }
     }
-    arena_free(&arena);
+    arena_reset(&arena);
 }
 
 static void constants_read_as_their_type(void **state) {

@@ -35,8 +35,8 @@ static int set_up(void **state) {
 
 static int tear_down(void **state) {
     Fixture *fixture = *state;
-    arena_free(&fixture->arena);
-    arena_free(&fixture->scratch);
+    arena_reset(&fixture->arena);
+    arena_reset(&fixture->scratch);
     test_free(fixture);
     return 0;
 }

@@ -30,7 +30,7 @@ static void every_opcode_has_semantics(void **state) {
         print_error("%s is %s\n", isa_opcode_name(opcode), known ? "not left out" : "missing");
         wrong++;
     }
-    arena_free(&arena);
+    arena_reset(&arena);
     assert_int_equal(wrong, 0);
 }
 

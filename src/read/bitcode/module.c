@@ -66,7 +66,7 @@ static void read_function(BitcodeUnit *unit, Body *body, Function *function, con
     signature->result.type = type.result;
     signature->is_variadic = type.is_variadic;
     signature->fixed_count = signature->param_count = type.param_count;
-    signature->params = NEW_ARRAY(function->arena, Param, type.param_count);
+    signature->params = NEW_ARRAY(body->reader->kept, Param, type.param_count);
     for (uint32_t i = 0; i < type.param_count; i++)
         signature->params[i].type = type_at(unit, type.params[i], body->loc);
     Attributes own = apply_attribute_list(unit, operand(record, FUNCTION_ATTRIBUTES), signature, body->loc);

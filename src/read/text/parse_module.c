@@ -195,7 +195,7 @@ static void read_function(Parser *parser, Global *global) {
 
     if (function) {
         signature.fixed_count = signature.param_count = parser->params.count;
-        signature.params = arena_copy(function->arena, parser->params.items, signature.param_count * sizeof(Param));
+        signature.params = arena_copy(reader->kept, parser->params.items, signature.param_count * sizeof(Param));
         function->signature = signature;
         parser->body.float_atomic_flags = describe_function(reader, function, convention, &own);
     }
