@@ -2,7 +2,7 @@
 //
 // Needs physical registers, and no pseudo but calls, returns, symbol addresses and scheduling barriers.
 // A branch that 16 bits cannot span goes through REG_RESERVED_PAIR, and clobbers SCC.
-#include "emit/kernel.h"
+#include "emit/object.h"
 #include "pass/kernel_abi.h"
 
 enum { MAX_FAR_JUMP_WORDS = 9, MAX_FUNCTION_WORDS = 1 << 28 };
@@ -21,7 +21,8 @@ typedef struct Encoder {
     U32Vec words;
     uint32_t *block_starts;
     VEC(Jump) jumps;
-    const bool *is_far; // for each jump in order; NULL in the first attempt
+    const SourceLine *line; // that of the last row
+    const bool *is_far;     // for each jump in order; NULL in the first attempt
 } Encoder;
 
 static _Noreturn void fail_to_encode(const Encoder *encoder, const MInst *inst) {
@@ -114,9 +115,12 @@ static void put_pseudo(Encoder *encoder, MInst *inst) {
 
 // An instruction without a position continues the row before it, and the first row covers the prologue.
 static void note_line(Encoder *encoder, Loc loc) {
-    SourcePosition position = ir_source_line(encoder->function->source->module, loc)->position;
-    if (!position.file) return;
     FunctionCode *code = encoder->code;
+    if (code->lines.count && loc >= encoder->line->first && loc <= encoder->line->last) return;
+    const SourceLine *line = ir_source_line(encoder->function->source->module, loc);
+    SourcePosition position = line->position;
+    if (!position.file) return;
+    encoder->line = line;
     if (code->lines.count && !memcmp(&VEC_LAST(code->lines).position, &position, sizeof position)) return;
     VEC_PUSH(encoder->arena, code->lines, (LineRow){code->lines.count ? encoder->words.count : 0, position});
 }
@@ -135,10 +139,12 @@ static void put_body(Encoder *encoder, const MBlock *block) {
             put_pseudo(encoder, inst);
             continue;
         }
-        IsaInst first = mir_to_isa(inst);
+        IsaInst first;
+        mir_to_isa(inst, &first);
         unsigned count;
         if (inst->flags & MI_DUAL) {
-            IsaInst second = mir_to_isa(block->insts.items[++i]);
+            IsaInst second;
+            mir_to_isa(block->insts.items[++i], &second);
             count = isa_encode_dual(target, &first, &second, room_for_inst(encoder));
         } else {
             count = isa_encode(target, &first, room_for_inst(encoder));
@@ -215,7 +221,8 @@ static void put_preload_fallback(Encoder *encoder) {
     }
     put_control(encoder, S_WAITCNT, 0);
     put_control(encoder, S_BRANCH, (int32_t)(FALLBACK_WORDS - encoder->words.count - 1));
-    while (encoder->words.count < FALLBACK_WORDS) put_control(encoder, S_NOP, 0);
+    uint32_t nop = nop_word(encoder->function->target);
+    while (encoder->words.count < FALLBACK_WORDS) VEC_PUSH(encoder->function->scratch, encoder->words, nop);
     Resources *resources = &encoder->code->resources;
     resources->sgprs = (uint16_t)MAX(resources->sgprs, registers.user_sgprs);
 }

@@ -67,15 +67,18 @@ static void grow(Arena *arena, ValueTable *table, uint32_t capacity) {
     table->capacity = capacity;
 }
 
+void builder_expect(Builder *builder, uint32_t count) {
+    grow(builder->function->scratch, builder->values, MAX(1U << bit_length(MIN(count, INT32_MAX)), FIRST_CAPACITY));
+}
+
 // The first two arguments hash alike in either order.
 static inline Slot key_of(const Inst *inst) {
-    uint64_t hash =
-        hash_mix((uint64_t)inst->type << 16 | inst->op, inst->op == OP_SHUFFLE ? 0 : inst->imm * 0x10001);
+    uint64_t hash = ((uint64_t)inst->type << 16 | inst->op) + (inst->op == OP_SHUFFLE ? 0 : inst->imm * 0x9e3779b1);
     uint32_t i = 0, newest = 0;
     if (inst->arg_count >= 2) {
         uint32_t a = inst->args[0]->id, b = inst->args[1]->id;
         newest = MAX(a, b);
-        hash = hash_mix(hash, (uint64_t)MIN(a, b) << 32 | newest);
+        hash += (uint64_t)MIN(a, b) << 24;
         i = 2;
     }
     for (; i < inst->arg_count; i++) {
@@ -85,7 +88,7 @@ static inline Slot key_of(const Inst *inst) {
     if (inst->op == OP_SHUFFLE)
         for (unsigned lane = 0; lane < type_lanes(inst->type); lane++)
             hash = hash_mix(hash, (uint32_t)inst->mask[lane]);
-    return (Slot){.start = 2 * newest, .step = (uint16_t)(hash | 1)};
+    return (Slot){.start = 2 * newest, .step = (uint16_t)(hash_mix(hash, (uint64_t)newest << 32) >> 48 | 1)};
 }
 
 static bool computes_the_same(const Inst *a, const Inst *b) {
@@ -101,7 +104,7 @@ static bool computes_the_same(const Inst *a, const Inst *b) {
 }
 
 // The slot of an equal instruction, or else a fresh one whose `inst` is NULL.
-static Slot *find_slot(Builder *builder, const Inst *inst) {
+static ALWAYS_INLINE Slot *find_slot(Builder *builder, const Inst *inst) {
     ValueTable *table = builder->values;
     if (UNLIKELY(table->count * 2 >= table->capacity))
         grow(builder->function->scratch, table, MAX(table->capacity * 4, FIRST_CAPACITY));

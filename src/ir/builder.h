@@ -21,6 +21,8 @@ typedef struct Builder {
 
 // Its tables live in the function's scratch arena.
 Builder builder_new(Function *function);
+// Spares a new builder the growing of its table, for a walk over so many instructions.
+void builder_expect(Builder *builder, uint32_t count);
 // Moving to another place forgets the instructions made so far, since they may not dominate it.
 void builder_at_end(Builder *builder, Block *block);
 void builder_before(Builder *builder, Inst *position);

@@ -12,14 +12,10 @@ const OpInfo op_info[OP_COUNT] = {
 #undef OP
 };
 
-unsigned ir_effects(const Inst *inst) {
-    switch (inst->op) {
-    case OP_INTRINSIC: return intrinsic_effects((Intrinsic)inst->imm);
-    case OP_LOAD:
-        return inst->flags & FLAG_VOLATILE || inst->memory.ordering > ORDER_UNORDERED ? READS | WRITES : READS;
-    case OP_BUFFER: return inst->flags & (FLAG_VOLATILE | FLAG_STORES) ? READS | WRITES : READS;
-    default: return op_info[inst->op].effects;
-    }
+unsigned ir_own_effects(const Inst *inst) {
+    if (inst->op == OP_INTRINSIC) return intrinsic_effects((Intrinsic)inst->imm);
+    bool is_ordered = inst->op == OP_LOAD ? inst->memory.ordering > ORDER_UNORDERED : inst->flags & FLAG_STORES;
+    return is_ordered || inst->flags & FLAG_VOLATILE ? READS | WRITES : READS;
 }
 
 Predicate predicate_inverse(Predicate predicate) {

@@ -463,8 +463,14 @@ typedef struct OpInfo {
 
 extern const OpInfo op_info[OP_COUNT];
 
+// For the operations whose effects vary from one instruction to another.
+unsigned ir_own_effects(const Inst *inst);
+
 // Its Effects. A volatile or ordered load also counts as writing.
-unsigned ir_effects(const Inst *inst);
+static inline unsigned ir_effects(const Inst *inst) {
+    bool vary = inst->op == OP_INTRINSIC || inst->op == OP_LOAD || inst->op == OP_BUFFER;
+    return vary ? ir_own_effects(inst) : op_info[inst->op].effects;
+}
 
 static inline bool ir_is_floating(const Inst *inst) {
     return inst->op <= OP_PARAM;

@@ -37,10 +37,21 @@ static bool operand_fits(const Target *target, OperandInfo operand, Reg reg, boo
     return is_special && class & (CLASS(SCALAR) | CLASS(ANY));
 }
 
-// The commonest operand, which needs no further thought.
-static bool is_single_vgpr(const OpcodeInfo *info, OperandInfo listed, Reg reg) {
-    return is_vgpr(reg) && listed.dwords == 1 && (1U << listed.class & (CLASS(VGPR) | CLASS(ANY))) &&
-           info->format <= FORMAT_DS;
+// The classes of one-dword slots that take a code on every chip. The last row stands for an absent operand.
+#define SCALAR_CLASSES (CLASS(SGPR) | CLASS(SCALAR) | CLASS(ANY))
+static const uint8_t common_classes[REG_END + 1] = {
+    [REG_SGPR0... REG_FLAT_SCRATCH - 1] = SCALAR_CLASSES,
+    [REG_VCC] = SCALAR_CLASSES | CLASS(MASK),
+    [REG_INLINE_FIRST... REG_INLINE_MINUS_16] = CLASS(SCALAR) | CLASS(ANY),
+    [REG_LITERAL] = CLASS(SCALAR) | CLASS(ANY) | CLASS(LITERAL),
+    [REG_VGPR0... REG_AGPR0 - 1] = CLASS(VGPR) | CLASS(ANY),
+    [REG_END] = CLASS(NONE),
+};
+
+// Settles most operands without further thought. `classes` are those for which the opcode's row is all there is to
+// know.
+static inline bool is_common_operand(unsigned classes, OperandInfo listed, Reg reg) {
+    return (common_classes[MIN(reg, REG_END)] & classes) >> listed.class & (listed.dwords <= 1);
 }
 
 bool isa_operands_fit(const Target *target, const IsaInst *inst) {
@@ -48,9 +59,11 @@ bool isa_operands_fit(const Target *target, const IsaInst *inst) {
     bool is_memory = is_memory_format(info->format);
     bool takes_agprs =
         is_memory ? target_has(target, FEATURE_AGPRS) : info->flags & OPF_MATRIX && is_before_rdna(target);
+    unsigned classes = info->format < FORMAT_VOP3P || info->format == FORMAT_DS ? UINT8_MAX : CLASS(NONE);
+#pragma GCC unroll 2
     for (unsigned slot = 0; slot < 2; slot++) {
         Reg reg = inst->dst[slot];
-        if (is_single_vgpr(info, info->dst[slot], reg)) continue;
+        if (is_common_operand(classes, info->dst[slot], reg)) continue;
         if (reg == REG_NONE) {
             if (!is_memory && info->dst[slot].class != CLASS_NONE) return false;
         } else if (!operand_fits(target, isa_dst_info(target, inst, slot), reg, takes_agprs)) {
@@ -58,14 +71,15 @@ bool isa_operands_fit(const Target *target, const IsaInst *inst) {
         }
     }
     unsigned tied = tied_slot(info);
+#pragma GCC unroll 5
     for (unsigned slot = 0; slot < ISA_MAX_SRCS; slot++) {
         Reg reg = inst->src[slot];
+        if (slot != tied && is_common_operand(classes, info->src[slot], reg)) continue;
         if (reg == REG_NONE) {
             if (info->src[slot].class != CLASS_NONE && !is_memory && slot != tied) return false;
         } else if (slot == tied) {
             if (reg != inst->dst[0]) return false;
-        } else if (!is_single_vgpr(info, info->src[slot], reg) &&
-                   !operand_fits(target, isa_src_info(target, inst, slot), reg, takes_agprs)) {
+        } else if (!operand_fits(target, isa_src_info(target, inst, slot), reg, takes_agprs)) {
             return false;
         }
     }

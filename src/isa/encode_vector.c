@@ -17,6 +17,15 @@ static unsigned constant_bus_reads(const Target *target, const IsaInst *inst) {
     return reads;
 }
 
+static bool constant_bus_suffices(const Target *target, const IsaInst *inst) {
+    uint32_t flags = opcode_info[inst->opcode].flags;
+    const Reg *src = inst->src;
+    unsigned most_reads = ((flags & OPF_READS_M0) != 0) + (src[0] < REG_VGPR0) + (src[1] < REG_VGPR0) +
+                          (src[2] < REG_VGPR0) + (src[3] < REG_VGPR0);
+    return most_reads <= 1 ||
+           constant_bus_reads(target, inst) <= (flags & OPF_ONE_SCALAR ? 1U : target->chip->constant_bus);
+}
+
 static bool has_src_mods(const IsaInst *inst) {
     return inst->src_mods[0] | inst->src_mods[1] | inst->src_mods[2];
 }
@@ -324,9 +333,8 @@ unsigned isa_encode_vector(const Target *target, const IsaInst *inst, unsigned n
     if (inst->control && inst->form <= FORM_LONG && (uint32_t)inst->control > control_limit(target, inst)) return 0;
     if (info->flags & OPF_SWAPS && inst->dst[1] != inst->src[0]) return 0;
     if (format == FORMAT_VOPC && is_before_rdna(target) && inst->dst[0] == REG_NONE) return 0;
-    if (!modifiers_fit(target, inst, format)) return 0;
-    if (constant_bus_reads(target, inst) > (info->flags & OPF_ONE_SCALAR ? 1U : target->chip->constant_bus))
-        return 0;
+    if ((inst->modifiers || has_src_mods(inst)) && !modifiers_fit(target, inst, format)) return 0;
+    if (!constant_bus_suffices(target, inst)) return 0;
     return is_short(format, inst) ? encode_short(target, inst, format, number, words)
                                   : encode_long(target, inst, format, number, words);
 }

@@ -87,7 +87,13 @@ Inst *pair_of(Legalizer *lz, Value scalar, Extension extension) {
     return collect_pair(lz, low, dword_of(lz, scalar, 1, extension));
 }
 
+static bool is_one_dword(Type type) {
+    return type == TYPE_I32 || type == TYPE_F32;
+}
+
 Inst *tuple_of(Legalizer *lz, Value value) {
+    if (is_one_dword(value.type) && is_one_dword(value.pieces[0].source->type) && !value.pieces[0].bit)
+        return value.pieces[0].source;
     Inst *whole = whole_source(value);
     if (whole && (whole->type != TYPE_I1 || value.type == TYPE_I1)) return whole;
     unsigned count = type_dwords(value.type);
@@ -111,6 +117,11 @@ static bool divides_into_dwords(Type type) {
 }
 
 Value from_tuple(Legalizer *lz, Type type, Inst *tuple) {
+    if (is_one_dword(type)) {
+        Value dword = {type, NEW_UNINITIALIZED(lz->scratch, Piece, 1)};
+        dword.pieces[0] = (Piece){tuple, 0};
+        return dword;
+    }
     bool is_direct = divides_into_dwords(type) || (type == TYPE_I1 && tuple->type == TYPE_I1);
     Type shape = is_direct ? type : type_tuple(type_dwords(type));
     unsigned step = MIN(type_element_bits(shape), 32), count = type_lanes(shape) * lane_piece_count(shape);

@@ -9,26 +9,14 @@ enum { WINDOW = 10 };
 enum Roles { AS_X = 1, AS_Y = 2 };
 
 static unsigned roles_of(const MInst *inst) {
-    if (inst->form || inst->flags & MI_FROM_ASM) return 0;
-    switch (inst->opcode) {
-    case V_FMAC_F32:
-    case V_FMAAK_F32:
-    case V_FMAMK_F32:
-    case V_MUL_F32:
-    case V_MUL_DX9_ZERO_F32:
-    case V_ADD_F32:
-    case V_SUB_F32:
-    case V_SUBREV_F32:
-    case V_MOV_B32:
-    case V_CNDMASK_B32:
-    case V_MAX_F32:
-    case V_MIN_F32:
-    case V_DOT2ACC_F32_F16: return AS_X | AS_Y;
-    case V_ADD_NC_U32:
-    case V_LSHLREV_B32:
-    case V_AND_B32: return AS_Y;
-    default: return 0;
-    }
+    enum { EITHER = AS_X | AS_Y };
+    static const uint8_t roles[P_OPCODE_END] = {
+        [V_FMAC_F32] = EITHER,         [V_FMAAK_F32] = EITHER,   [V_FMAMK_F32] = EITHER, [V_MUL_F32] = EITHER,
+        [V_MUL_DX9_ZERO_F32] = EITHER, [V_ADD_F32] = EITHER,     [V_SUB_F32] = EITHER,   [V_SUBREV_F32] = EITHER,
+        [V_MOV_B32] = EITHER,          [V_CNDMASK_B32] = EITHER, [V_MAX_F32] = EITHER,   [V_MIN_F32] = EITHER,
+        [V_DOT2ACC_F32_F16] = EITHER,  [V_ADD_NC_U32] = AS_Y,    [V_LSHLREV_B32] = AS_Y, [V_AND_B32] = AS_Y,
+    };
+    return inst->form || inst->flags & MI_FROM_ASM ? 0 : roles[inst->opcode];
 }
 
 static bool depends_on_any(const MInst *mover, MInst *const *others, uint32_t count) {
@@ -64,8 +52,10 @@ static bool separate_banks(MInst *a, MInst *b) {
 // The y half must not read what the x half writes.
 static bool issue_as(const Target *target, const MInst *x, const MInst *y) {
     if (!(roles_of(x) & AS_X) || reads_regs(y, x->operands[0])) return false;
-    IsaInst first = mir_to_isa(x);
-    IsaInst second = mir_to_isa(y);
+    IsaInst first;
+    mir_to_isa(x, &first);
+    IsaInst second;
+    mir_to_isa(y, &second);
     uint32_t words[ISA_MAX_WORDS];
     return isa_encode_dual(target, &first, &second, words) != 0;
 }

@@ -9,15 +9,22 @@
 #include "mir/legality.h"
 #include "support/bitset.h"
 
+static inline void add_registers(uint64_t *set, Operand operand) {
+    if (operand.kind != OPD_REG) return;
+    unsigned bit = operand.value % 64;
+    if (bit + operand.dwords < 64) {
+        set[operand.value / 64] |= ((UINT64_C(1) << operand.dwords) - 1) << bit;
+        return;
+    }
+    for (unsigned i = 0; i < operand.dwords; i++) bitset_add(set, operand.value + i);
+}
+
 MInst *expansion_emit(Expansion *expansion, MInst *inst) {
     if (!inst->loc) inst->loc = expansion->loc;
-    FOR_OPERANDS (operand, inst) {
-        bool is_def = operand < mir_srcs(inst);
-        for (unsigned reg = operand->value; operand->kind == OPD_REG && reg < operand->value + operand->dwords;
-             reg++) {
-            bitset_add(expansion->mentioned, reg);
-            if (is_def) bitset_add(expansion->written, reg);
-        }
+    FOR_SRCS (src, inst) add_registers(expansion->mentioned, *src);
+    FOR_DEFS (def, inst) {
+        add_registers(expansion->mentioned, *def);
+        add_registers(expansion->written, *def);
     }
     VEC_PUSH(expansion->function->arena, expansion->out, inst);
     return inst;
@@ -172,9 +179,13 @@ static void expand_inst(Expansion *expansion, MInst *inst, MInst **stack_bump) {
     }
 }
 
+// `first` starts a word.
 static uint16_t count_registers(const uint64_t *mentioned, unsigned first, unsigned end) {
-    while (end > first && !bitset_has(mentioned, end - 1)) end--;
-    return (uint16_t)(end - first);
+    for (unsigned word = (unsigned)divide_up(end, 64); word-- > first / 64;) {
+        uint64_t bits = mentioned[word] & low_mask(end - word * 64);
+        if (bits) return (uint16_t)(word * 64 + bit_length(bits) - first);
+    }
+    return 0;
 }
 
 static void expand_block(Expansion *expansion, MBlock *block, MInst **stack_bump) {

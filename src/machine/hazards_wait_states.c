@@ -92,11 +92,18 @@ typedef struct MatrixStates {
     uint8_t overwrite_accumulator;
 } MatrixStates;
 
+// The rules that an instruction with some traits may be the first of.
+typedef struct RuleSet {
+    uint32_t traits;
+    uint32_t rules;   // a bit for each
+    uint32_t seconds; // the traits that they ask of a second instruction
+    uint8_t span;     // the most states
+} RuleSet;
+
 // An instruction that a later one may still be too close to.
 typedef struct Recent {
-    MInst *inst; // NULL stands for many that met at a join, and that everything must wait for
-    uint32_t traits;
-    uint32_t rules; // a bit for each that it may be the first of
+    MInst *inst;                     // NULL stands for many that met at a join, and that everything must wait for
+    uint32_t traits, rules, seconds; // as in its RuleSet
     uint8_t age, span;
     MatrixStates matrix;
 } Recent;
@@ -104,13 +111,14 @@ typedef struct Recent {
 typedef VEC(Recent) RecentVec;
 
 // The manuals promise no more for a call or return than for any other instruction.
-enum { MAX_RECENT_AT_JOIN = 48, STATES_OF_CALL = 1, STATES_OF_SYMBOL_ADDRESS = 3 };
+enum { KNOWN_RULE_SETS = 32, MAX_RECENT_AT_JOIN = 48, STATES_OF_CALL = 1, STATES_OF_SYMBOL_ADDRESS = 3 };
 
 typedef struct Spacer {
     MFunction *function;
     Column column;
     int nop_states; // the most of one s_nop
     RecentVec recent;
+    RuleSet known[KNOWN_RULE_SETS]; // by a hash of the traits, since a function has few different ones
 } Spacer;
 
 static bool writes_part(const MInst *inst, const OpcodeInfo *info) {
@@ -177,7 +185,8 @@ static MatrixStates matrix_states(const Spacer *spacer, const MInst *inst) {
     if (matrix->a == ELEMENT_F64)
         return is_cdna4 ? (MatrixStates){19, 18, 19, 0, 17, 0} : (MatrixStates){11, 18, 11, 0, 9, 0};
 
-    IsaInst hardware = mir_to_isa(inst);
+    IsaInst hardware;
+    mir_to_isa(inst, &hardware);
     uint8_t passes = (uint8_t)isa_matrix_passes(spacer->function->target, &hardware);
     if (spacer->column == GCN) return (MatrixStates){passes + 2, passes + 2, passes - 1, 0, 2, MAX(passes, 3) - 3};
     MatrixStates states = {
@@ -245,7 +254,7 @@ static unsigned states_between(const Spacer *spacer, const Recent *first, MInst 
     if (!first->inst) return first->span;
     if (traits & LEAVES_FUNCTION) return first->span > STATES_OF_CALL ? first->span - STATES_OF_CALL : 0;
     unsigned states = first->traits & IS_MATRIX ? states_after_matrix(first, second, traits) : 0;
-    for (uint32_t left = first->rules; left; left &= left - 1) {
+    for (uint32_t left = traits & first->seconds ? first->rules : 0; left; left &= left - 1) {
         const Rule *rule = &rules[trailing_zeros(left)];
         if (traits & rule->second && rule->states[spacer->column] > MAX(states, first->age) &&
             meets(rule->contact, first->inst, second))
@@ -264,13 +273,22 @@ static void let_pass(RecentVec *recent, unsigned states) {
     recent->count = count;
 }
 
-static void remember(Spacer *spacer, MInst *inst, uint32_t traits) {
-    Recent recent = {.inst = inst, .traits = traits};
+static const RuleSet *rules_after(Spacer *spacer, uint32_t traits) {
+    RuleSet *set = &spacer->known[(hash_mix(0, traits) >> 32) % KNOWN_RULE_SETS];
+    if (set->traits == traits) return set;
+    *set = (RuleSet){.traits = traits};
     for (unsigned i = 0; i < COUNT_OF(rules); i++) {
         if (!(traits & rules[i].first) || !rules[i].states[spacer->column]) continue;
-        recent.rules |= 1U << i;
-        recent.span = MAX(recent.span, rules[i].states[spacer->column]);
+        set->rules |= 1U << i;
+        set->seconds |= rules[i].second;
+        set->span = MAX(set->span, rules[i].states[spacer->column]);
     }
+    return set;
+}
+
+static void remember(Spacer *spacer, MInst *inst, uint32_t traits) {
+    const RuleSet *set = rules_after(spacer, traits);
+    Recent recent = {inst, traits, set->rules, set->seconds, .span = set->span};
     if (traits & IS_MATRIX) {
         recent.matrix = matrix_states(spacer, inst);
         recent.span = MAX(recent.matrix.read, recent.matrix.memory_read);

@@ -262,7 +262,7 @@ static void sweep(MFunction *function, Rules *rules) {
 
 void optimize_peepholes(MFunction *function) {
     sweep(function, general_rules);
-    if (!target_has(function->target, FEATURE_SDWA)) return;
+    if (!target_has(function->target, FEATURE_SDWA) || !uses_sub_dwords(function)) return;
     mir_remove_dead_code(function);
     sweep(function, address_sub_dwords);
 }

@@ -70,3 +70,5 @@ MInst *select_bytes(Peephole *peephole, MInst *user);
 MInst *fold_floats(Peephole *peephole, MInst *user);
 // Fields of sources and results, on chips with SDWA.
 MInst *address_sub_dwords(Peephole *peephole, MInst *user);
+// False if those rules would find nothing.
+bool uses_sub_dwords(const MFunction *function);

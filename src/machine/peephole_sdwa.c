@@ -33,12 +33,26 @@ static Field extracted_by(MInst *inst) {
     return (Field){0};
 }
 
+static bool is_selectable(Field field) {
+    return (field.width == 8 || field.width == 16) && field.offset < 32 && field.offset % field.width == 0;
+}
+
+static bool packs_low_halves(MInst *inst) {
+    return inst->opcode == V_PERM_B32 && is_constant(mir_srcs(inst)[2], LOW_HALVES);
+}
+
+bool uses_sub_dwords(const MFunction *function) {
+    VEC_FOR (block, function->blocks)
+        VEC_FOR (inst, block->insts)
+            if (is_selectable(extracted_by(*inst)) || packs_low_halves(*inst)) return true;
+    return false;
+}
+
 // Moves the extraction of a source into the source itself.
 static SdwaSelect select_field(const Peephole *peephole, Operand *source, OperandType type) {
     MInst *producer = plain_producer_of(peephole, *source);
     Field field = producer ? extracted_by(producer) : (Field){0};
-    if ((field.width != 8 && field.width != 16) || field.offset >= 32 || field.offset % field.width)
-        return SDWA_DWORD;
+    if (!is_selectable(field)) return SDWA_DWORD;
     // A field that stays for other users would only make this instruction longer.
     if (!mir_is_vector(peephole->function, field.source) || uses_of(peephole, *source) > 2) return SDWA_DWORD;
     if (type == OPERAND_F16 ? field.width != 16 : type != OPERAND_B32) return SDWA_DWORD;
@@ -102,7 +116,6 @@ static MInst *write_high_half(Peephole *peephole, MInst *user) {
 }
 
 MInst *address_sub_dwords(Peephole *peephole, MInst *user) {
-    if (user->opcode == V_PERM_B32 && is_constant(mir_srcs(user)[2], LOW_HALVES))
-        return write_high_half(peephole, user);
+    if (packs_low_halves(user)) return write_high_half(peephole, user);
     return may_become_sdwa(peephole->function, user) ? select_source_fields(peephole, user) : NULL;
 }

@@ -135,7 +135,8 @@ static bool encodes_short(const Target *target, const MInst *inst, Opcode opcode
     if (is_plain && info->src[0].class == CLASS_ANY && info->dst[0].type != OPERAND_F16 &&
         (info->src[0].type == OPERAND_B32 || info->src[0].type == OPERAND_F32) && info->dst[0].type != OPERAND_B16)
         return true;
-    IsaInst form = mir_to_isa(inst);
+    IsaInst form;
+    mir_to_isa(inst, &form);
     form.opcode = opcode;
     form.form &= (uint8_t)~FORM_LONG;
     uint32_t words[ISA_MAX_WORDS];

@@ -28,7 +28,7 @@ static bool is_aligned(const MFunction *function, Operand operand) {
     return info.index % mir_alignment(function->target, (Bank)info.bank, operand.dwords) == 0;
 }
 
-static OperandInfo source_slot(const MInst *inst, unsigned index) {
+static inline OperandInfo source_slot(const MInst *inst, unsigned index) {
     const OpcodeInfo *info = &opcode_info[inst->opcode];
     OperandInfo slot = info->src[MIN(index, ISA_MAX_SRCS - 1)];
     if (info->format == FORMAT_MIMG && index >= SLOT_TIED) return info->src[SLOT_ADDRESS];
@@ -105,10 +105,17 @@ static OperandFault find_bus_fault(const MFunction *function, const MInst *inst)
 OperandFault mir_find_operand_fault(const MFunction *function, const MInst *inst) {
     if (mir_is_pseudo(inst)) return (OperandFault){.slot = -1};
     const Operand *srcs = inst->operands + inst->def_count;
+    // Most sources are single registers in slots that take either bank.
+    const OperandInfo *listed = opcode_info[inst->opcode].src;
+    bool is_plain = inst->form <= FORM_LONG && !(inst->flags & MI_TIED) && inst->src_count <= ISA_MAX_SRCS;
     unsigned scalars = 0;
     for (unsigned index = 0; index < inst->src_count; index++) {
         Operand source = srcs[index];
         if (source.kind == OPD_NONE) continue;
+        if (is_plain && source.kind == OPD_VALUE && source.dwords == 1 && listed[index].class == CLASS_ANY) {
+            scalars += function->values.items[source.value].bank == BANK_SGPR;
+            continue;
+        }
         OperandInfo slot = source_slot(inst, index);
         if (!slot_accepts(function, inst, slot, source)) {
             // An SGPR is the cheaper home for a constant, and find_bus_fault sends it on if there is no room.
@@ -116,7 +123,8 @@ OperandFault mir_find_operand_fault(const MFunction *function, const MInst *inst
                 is_scalar_class(slot.class) || (slot.class == CLASS_ANY && !mir_is_vector(function, source));
             return (OperandFault){(int)index, is_scalar ? BANK_SGPR : BANK_VGPR};
         }
-        scalars += !mir_is_vector(function, source);
+        scalars += operand_is_imm(source) ? slot.class == CLASS_LITERAL || !is_inline(function, source, slot)
+                                          : !mir_is_vector(function, source);
     }
     bool is_alu = mir_is_valu(inst) || mir_is_salu(inst);
     return scalars > 1 && is_alu ? find_bus_fault(function, inst) : (OperandFault){.slot = -1};

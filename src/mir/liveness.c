@@ -270,3 +270,22 @@ Liveness mir_find_liveness(const MFunction *function) {
     mir_list_passages(function, &liveness, NULL);
     return liveness;
 }
+
+static U32Vec *keep_lists(Arena *arena, const U32Vec *lists, uint32_t count) {
+    U32Vec *kept = NEW_UNINITIALIZED(arena, U32Vec, count);
+    for (uint32_t id = 0; id < count; id++)
+        kept[id] = (U32Vec){arena_copy(arena, lists[id].items, lists[id].count * sizeof(Value)), lists[id].count,
+                            lists[id].count};
+    return kept;
+}
+
+const Liveness *mir_keep_liveness(const MFunction *function, const Liveness *liveness) {
+    Arena *arena = function->arena;
+    uint32_t blocks = function->blocks.count;
+    Liveness *kept = arena_copy(arena, liveness, sizeof *liveness);
+    kept->in = keep_lists(arena, liveness->in, blocks);
+    kept->out = keep_lists(arena, liveness->out, blocks);
+    kept->passing = arena_copy(arena, liveness->passing, blocks * sizeof(BankCounts));
+    kept->passages.items = arena_copy(arena, liveness->passages.items, liveness->passages.count * sizeof(Passage));
+    return kept;
+}

@@ -30,3 +30,5 @@ Liveness mir_find_sparse_liveness(const MFunction *function);
 void mir_list_passages(const MFunction *function, Liveness *liveness, const bool *is_wanted);
 // With every live value listed.
 Liveness mir_find_liveness(const MFunction *function);
+// A copy in the function's arena.
+const Liveness *mir_keep_liveness(const MFunction *function, const Liveness *liveness);

@@ -73,10 +73,10 @@ Operand mir_new_value(MFunction *function, Bank bank, unsigned dwords) {
     return operand_value(first, dwords);
 }
 
-MInst *mir_new_inst(MFunction *function, unsigned opcode, unsigned def_count, unsigned src_count) {
+// Its operands are uninitialized.
+static inline MInst *allocate_inst(MFunction *function, unsigned opcode, unsigned def_count, unsigned src_count) {
     MInst *inst = arena_alloc(function->arena, sizeof(MInst) + (def_count + src_count) * sizeof(Operand));
     *inst = (MInst){.opcode = (uint16_t)opcode, .def_count = (uint8_t)def_count, .src_count = (uint16_t)src_count};
-    FOR_OPERANDS (operand, inst) *operand = NO_OPERAND;
     if (opcode < OPCODE_COUNT) {
         const OpcodeInfo *info = &opcode_info[opcode];
         if (info->format >= FORMAT_VOP1 && info->format <= FORMAT_VOP3 && !(info->flags & OPF_SHORT_ONLY) &&
@@ -86,10 +86,17 @@ MInst *mir_new_inst(MFunction *function, unsigned opcode, unsigned def_count, un
     return inst;
 }
 
+MInst *mir_new_inst(MFunction *function, unsigned opcode, unsigned def_count, unsigned src_count) {
+    MInst *inst = allocate_inst(function, opcode, def_count, src_count);
+    FOR_OPERANDS (operand, inst) *operand = NO_OPERAND;
+    return inst;
+}
+
 MInst *mir_make(MFunction *function, unsigned opcode, Operand def, const Operand *srcs, unsigned src_count) {
-    MInst *inst = mir_new_inst(function, opcode, def.kind != OPD_NONE, src_count);
-    if (inst->def_count) inst->operands[0] = def;
-    for (unsigned i = 0; i < src_count; i++) mir_srcs(inst)[i] = srcs[i];
+    unsigned def_count = def.kind != OPD_NONE;
+    MInst *inst = allocate_inst(function, opcode, def_count, src_count);
+    if (def_count) inst->operands[0] = def;
+    for (unsigned i = 0; i < src_count; i++) inst->operands[def_count + i] = srcs[i];
     return inst;
 }
 
@@ -111,27 +118,26 @@ static Reg source_code(Operand source, OperandInfo slot, uint32_t *literal) {
     return code;
 }
 
-IsaInst mir_to_isa(const MInst *inst) {
+void mir_to_isa(const MInst *inst, IsaInst *out) {
     const OpcodeInfo *info = &opcode_info[inst->opcode];
-    IsaInst out = {.opcode = inst->opcode,
-                   .modifiers = inst->modifiers,
-                   .form = inst->form,
-                   .control = inst->control,
-                   .dst = {REG_NONE, REG_NONE},
-                   .src = {REG_NONE, REG_NONE, REG_NONE, REG_NONE, REG_NONE}};
+    *out = (IsaInst){.opcode = inst->opcode,
+                     .modifiers = inst->modifiers,
+                     .form = inst->form,
+                     .control = inst->control,
+                     .dst = {REG_NONE, REG_NONE},
+                     .src = {REG_NONE, REG_NONE, REG_NONE, REG_NONE, REG_NONE}};
     for (unsigned slot = 0; slot < inst->def_count; slot++)
-        if (inst->operands[slot].kind != OPD_NONE) out.dst[slot] = (Reg)inst->operands[slot].value;
+        if (inst->operands[slot].kind != OPD_NONE) out->dst[slot] = (Reg)inst->operands[slot].value;
     const Operand *srcs = inst->operands + inst->def_count;
     for (unsigned slot = 0; slot < MIN(inst->src_count, ISA_MAX_SRCS); slot++) {
         if (info->src[slot].class == CLASS_NONE) continue;
-        out.src[slot] = source_code(srcs[slot], info->src[slot], &out.literal);
-        if (slot < COUNT_OF(out.src_mods)) out.src_mods[slot] = srcs[slot].mods;
+        out->src[slot] = source_code(srcs[slot], info->src[slot], &out->literal);
+        if (slot < COUNT_OF(out->src_mods)) out->src_mods[slot] = srcs[slot].mods;
     }
-    if (info->format != FORMAT_MIMG) return out;
-    out.dst[1] = REG_NONE; // a ray that is rewritten in place
+    if (info->format != FORMAT_MIMG) return;
+    out->dst[1] = REG_NONE; // a ray that is rewritten in place
     for (unsigned slot = ISA_MAX_SRCS; slot < inst->src_count; slot++)
-        out.more_addresses[slot - ISA_MAX_SRCS] = (uint8_t)(srcs[slot].value - REG_VGPR0);
-    return out;
+        out->more_addresses[slot - ISA_MAX_SRCS] = (uint8_t)(srcs[slot].value - REG_VGPR0);
 }
 
 static Operand operand_from_code(Reg code, unsigned dwords, OperandInfo slot, uint32_t literal) {

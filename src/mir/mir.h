@@ -160,6 +160,8 @@ typedef struct MFunction {
     uint16_t first_spill_agpr, spill_agprs; // the first so many slots are AGPRs instead
     uint64_t lane_vgprs[4];                 // a bit set of the VGPRs whose lanes hold spilled SGPRs
     Resources resources;
+    // Reordering a block leaves liveness as it is, so the scheduler hands its own to the allocator. May be NULL.
+    const struct Liveness *scheduled_liveness;
 } MFunction;
 
 static inline Operand *mir_defs(MInst *inst) {
@@ -313,7 +315,7 @@ static inline bool mir_is_callee_saved(unsigned reg) {
 }
 
 // The hardware's view of an allocated instruction that is no pseudo, and the reverse.
-IsaInst mir_to_isa(const MInst *inst);
+void mir_to_isa(const MInst *inst, IsaInst *out);
 MInst *mir_from_isa(MFunction *function, const IsaInst *inst);
 
 void mir_print_inst(Text *out, const MFunction *function, const MInst *inst);

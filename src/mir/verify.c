@@ -76,7 +76,8 @@ static void verify_hardware_inst(const Verifier *verifier, const MInst *inst) {
     if (opcode_info[inst->opcode].flags & OPF_MATRIX && target_has(function->target, FEATURE_CDNA1) &&
         inst->operands[0].value < REG_AGPR0)
         return;
-    IsaInst hardware = mir_to_isa(inst);
+    IsaInst hardware;
+    mir_to_isa(inst, &hardware);
     uint32_t words[ISA_MAX_WORDS];
     require(verifier, inst->flags & MI_DUAL || isa_encode(function->target, &hardware, words),
             "there is no encoding");

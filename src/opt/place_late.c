@@ -21,6 +21,10 @@ static void note_uses(Placement *placement, const Inst *user) {
     bool crosses_lanes = ir_effects(user) & CONVERGENT && user->op != OP_CALL;
     for (uint32_t i = 0; i < user->arg_count; i++) {
         const Inst *value = user->args[i];
+        if (value->block == user->block && user->op != OP_PHI) {
+            placement->latest[value->id] = user->block;
+            continue;
+        }
         if (!value->block) continue;
         Block *block = crosses_lanes        ? value->block
                        : user->op == OP_PHI ? user->block->preds.items[i]

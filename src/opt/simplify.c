@@ -187,6 +187,7 @@ static bool run_simplifier(Function *function, bool packs_halves) {
                      .packs_halves = packs_halves},
         .tested_in = NEW_ARRAY(function->scratch, Block *, function->inst_count),
         .is_dead = NEW_ARRAY(function->scratch, bool, function->blocks.count)};
+    builder_expect(&simplifier.combiner.builder, function->inst_count);
     simplifier.combiner.builder.uses_dominators = true;
     simplifier.combiner.builder.drops_flags = is_legal;
     FOR_BLOCKS (block, function) {

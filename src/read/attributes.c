@@ -47,26 +47,26 @@ static const char *const other_attributes[] = {
 };
 // clang-format on
 
-static const char *const string_keys[STRING_COUNT] = {
-    [STRING_WORKGROUP_SIZE] = "amdgpu-flat-work-group-size",
-    [STRING_WAVES] = "amdgpu-waves-per-eu",
-    [STRING_VGPRS] = "amdgpu-num-vgpr",
-    [STRING_SGPRS] = "amdgpu-num-sgpr",
-    [STRING_IMPLICITARG_BYTES] = "amdgpu-implicitarg-num-bytes",
-    [STRING_DENORMALS] = "denormal-fp-math",
-    [STRING_DENORMALS_F32] = "denormal-fp-math-f32",
-    [STRING_IEEE] = "amdgpu-ieee",
-    [STRING_DX10_CLAMP] = "amdgpu-dx10-clamp",
-    [STRING_UNIFORM_WORKGROUPS] = "uniform-work-group-size",
-    [STRING_UNSAFE_ATOMICS] = "amdgpu-unsafe-fp-atomics",
-    [STRING_CPU] = "target-cpu",
-    [STRING_FEATURES] = "target-features",
-    [STRING_NO_HOSTCALL] = "amdgpu-no-hostcall-ptr",
-    [STRING_NO_MULTIGRID_SYNC] = "amdgpu-no-multigrid-sync-arg",
-    [STRING_NO_HEAP] = "amdgpu-no-heap-ptr",
-    [STRING_NO_DEFAULT_QUEUE] = "amdgpu-no-default-queue",
-    [STRING_NO_COMPLETION_ACTION] = "amdgpu-no-completion-action",
-    [STRING_NO_QUEUE] = "amdgpu-no-queue-ptr",
+static const Name string_keys[STRING_COUNT] = {
+    [STRING_WORKGROUP_SIZE] = WORD("amdgpu-flat-work-group-size"),
+    [STRING_WAVES] = WORD("amdgpu-waves-per-eu"),
+    [STRING_VGPRS] = WORD("amdgpu-num-vgpr"),
+    [STRING_SGPRS] = WORD("amdgpu-num-sgpr"),
+    [STRING_IMPLICITARG_BYTES] = WORD("amdgpu-implicitarg-num-bytes"),
+    [STRING_DENORMALS] = WORD("denormal-fp-math"),
+    [STRING_DENORMALS_F32] = WORD("denormal-fp-math-f32"),
+    [STRING_IEEE] = WORD("amdgpu-ieee"),
+    [STRING_DX10_CLAMP] = WORD("amdgpu-dx10-clamp"),
+    [STRING_UNIFORM_WORKGROUPS] = WORD("uniform-work-group-size"),
+    [STRING_UNSAFE_ATOMICS] = WORD("amdgpu-unsafe-fp-atomics"),
+    [STRING_CPU] = WORD("target-cpu"),
+    [STRING_FEATURES] = WORD("target-features"),
+    [STRING_NO_HOSTCALL] = WORD("amdgpu-no-hostcall-ptr"),
+    [STRING_NO_MULTIGRID_SYNC] = WORD("amdgpu-no-multigrid-sync-arg"),
+    [STRING_NO_HEAP] = WORD("amdgpu-no-heap-ptr"),
+    [STRING_NO_DEFAULT_QUEUE] = WORD("amdgpu-no-default-queue"),
+    [STRING_NO_COMPLETION_ACTION] = WORD("amdgpu-no-completion-action"),
+    [STRING_NO_QUEUE] = WORD("amdgpu-no-queue-ptr"),
 };
 
 enum { CONVENTION_CALLABLE, CONVENTION_KERNEL, CONVENTION_GRAPHICS };
@@ -91,7 +91,7 @@ static const Keyword conventions[] = {
     {WORD("amdgpu_gfx_whole_wave"), 124, CONVENTION_GRAPHICS},
 };
 
-static bool is_other_attribute(Name keyword) {
+bool is_meaningless_attribute(Name keyword) {
     for (size_t low = 0, high = COUNT_OF(other_attributes); low < high;) {
         size_t middle = (low + high) / 2, same = 0;
         const char *candidate = other_attributes[middle];
@@ -105,12 +105,13 @@ static bool is_other_attribute(Name keyword) {
     return false;
 }
 
-bool attribute_from_keyword(Name keyword, uint32_t *bits) {
-    *bits = 0;
-    if (is_other_attribute(keyword)) return true;
-    for (size_t i = 0; i < COUNT_OF(meaningful_attributes) && !*bits; i++)
-        if (name_equals(meaningful_attributes[i].name, keyword)) *bits = meaningful_attributes[i].bits;
-    return *bits;
+uint32_t attribute_from_keyword(Name keyword) {
+    for (size_t i = 0; i < COUNT_OF(meaningful_attributes); i++) {
+        Name name = meaningful_attributes[i].name;
+        if (name.length == keyword.length && name.data[0] == keyword.data[0] && name_equals(name, keyword))
+            return meaningful_attributes[i].bits;
+    }
+    return 0;
 }
 
 uint32_t attribute_from_bitcode(uint64_t kind) {
@@ -125,8 +126,8 @@ static void set_string(Reader *reader, Attributes *attributes, int key, const ch
 }
 
 void attributes_add_string(Reader *reader, Attributes *attributes, Name key, Name value) {
-    int index = name_index(key, string_keys, 0, STRING_COUNT - 1);
-    if (index >= 0) set_string(reader, attributes, index, reader_keep(reader, value));
+    for (int index = 0; index < STRING_COUNT; index++)
+        if (name_equals(key, string_keys[index])) set_string(reader, attributes, index, reader_keep(reader, value));
 }
 
 void attributes_merge(Reader *reader, Attributes *into, const Attributes *from) {
@@ -184,7 +185,7 @@ static void read_numbers(const Reader *reader, const Function *function, const c
         if (*at != ',') break;
     }
     reader_fail(reader, function->symbol.loc, "the attribute \"%s\" cannot have the value \"%.40s\"",
-                string_keys[key], strings[key]);
+                string_keys[key].data, strings[key]);
 }
 
 static bool says(const char *value, const char *expected) {

@@ -49,8 +49,10 @@ typedef struct Attributes {
 } Attributes;
 
 // Each gives the AttributeBits of a keyword, which are zero for one that does not matter.
-bool attribute_from_keyword(Name keyword, uint32_t *bits);
+uint32_t attribute_from_keyword(Name keyword);
 uint32_t attribute_from_bitcode(uint64_t kind);
+// Whether it is one of LLVM's attributes that do not matter.
+bool is_meaningless_attribute(Name keyword);
 
 void attributes_add_string(Reader *reader, Attributes *attributes, Name key, Name value);
 void attributes_merge(Reader *reader, Attributes *into, const Attributes *from);

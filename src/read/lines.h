@@ -13,6 +13,12 @@ static inline void lines_break(Reader *reader) {
     reader->extends_line = false;
 }
 
+// Gives the position of the instruction before to this one, unless that had none.
+static inline bool lines_extend(Reader *reader, Loc loc) {
+    if (reader->extends_line) VEC_LAST(reader->lines).last = loc;
+    return reader->extends_line;
+}
+
 static inline void lines_add(Reader *reader, Loc loc, SourcePosition position) {
     if (reader->extends_line && memcmp(&VEC_LAST(reader->lines).position, &position, sizeof position) == 0)
         VEC_LAST(reader->lines).last = loc;

@@ -252,8 +252,29 @@ static unsigned choose_register(const Assigner *assigner, Request *request) {
     return reg < BANK_SIZE ? reg : lowest_free(assigner, request, NULL);
 }
 
+// The same as the general way, for the commonest tuple: one dword with no wishes.
+static void assign_plain_dword(Assigner *assigner, Value value) {
+    Segment storage;
+    const Segment *range = range_of(assigner, value, &storage);
+    for (unsigned word = 0; word < REGISTER_WORDS; word++) {
+        uint64_t taken = ~assigner->file->usable[word];
+        for (const Segment *segment = range; segment && taken != UINT64_MAX; segment = segment->next)
+            taken = occupancy_collect(&assigner->occupancy, segment->start, segment->end, word, taken);
+        if (taken == UINT64_MAX) continue;
+        assigner->registers[value] = (Reg)(bank_start(assigner->bank) + word * 64 + trailing_zeros(~taken));
+        for (; range; range = range->next)
+            occupancy_take(&assigner->occupancy, range->start, range->end, word, ~taken & (taken + 1));
+        return;
+    }
+}
+
 static void assign_tuple(Assigner *assigner, Value tuple) {
     Request request = {tuple, assigner->function->values.items[tuple].tuple_size, wants_vcc(assigner, tuple)};
+    if (request.size == 1 && assigner->hints[tuple].kind == OPD_NONE && !request.may_take_vcc &&
+        !assigner->avoids_eighth[tuple] && assigner->function->source->is_kernel) {
+        assign_plain_dword(assigner, tuple);
+        return;
+    }
     unsigned reg = choose_register(assigner, &request);
     if (reg == BANK_SIZE) return;
     for (unsigned i = 0; i < request.size; i++)

@@ -148,15 +148,17 @@ Ranges coalesce(MFunction *function) {
                            .ranges = find_ranges(function),
                            .merged_into = NEW_UNINITIALIZED(function->scratch, Value, count),
                            .cursors = NEW_ARRAY(function->scratch, Segment *, count)};
+    function->scheduled_liveness = NULL;
     for (Value value = 0; value < count; value++) {
         coalescer.merged_into[value] = value;
         function->values.items[value].flags |= VALUE_VARIABLE;
     }
     for (unsigned priority = PRIORITIES; priority-- > 0;)
         VEC_FOR (copy, lists.by_priority[priority]) try_to_merge(&coalescer, *copy);
+    for (Value value = 0; value < count; value++) coalescer.merged_into[value] = find(&coalescer, value);
     VEC_FOR (block, function->blocks)
         VEC_FOR (inst, block->insts)
             FOR_OPERANDS (operand, *inst)
-                if (operand->kind == OPD_VALUE) operand->value = find(&coalescer, operand->value);
+                if (operand->kind == OPD_VALUE) operand->value = coalescer.merged_into[operand->value];
     return coalescer.ranges;
 }

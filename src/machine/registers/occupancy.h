@@ -1,11 +1,14 @@
-// Which registers of one bank are taken at each point. Ranges are marked and asked about in runs of points, with a
-// summary for each whole chunk of them. Each word of 64 registers is kept apart, since one usually gives the
-// answer.
+// Which registers of one bank are taken at each point. Points come in chunks, with a summary for each. A range is
+// handled as its first and last chunk, by masks and without branches, and the summaries between. Each word of 64
+// registers is kept apart, since one usually gives the answer.
 #pragma once
 
 #include "support/arena.h"
 
-enum { REGISTER_WORDS = 4, CHUNK_POINTS = 16 };
+enum { REGISTER_WORDS = 4, CHUNK_POINTS = 8, CHUNK_PAIRS = CHUNK_POINTS / 2 };
+
+// The registers at two points, or a ChunkSummary.
+typedef uint64_t WordPair __attribute__((vector_size(16), aligned(8), may_alias));
 
 typedef struct ChunkSummary {
     uint64_t throughout, somewhere;
@@ -14,7 +17,7 @@ typedef struct ChunkSummary {
 typedef struct Occupancy {
     Arena *arena;
     uint32_t chunk_count;
-    uint64_t *points[REGISTER_WORDS]; // NULL until a register of the word is taken
+    WordPair *points[REGISTER_WORDS]; // NULL until a register of the word is taken
     ChunkSummary *chunks[REGISTER_WORDS];
 } Occupancy;
 
@@ -25,48 +28,63 @@ static inline Occupancy occupancy_new(Arena *arena, uint32_t points) {
 static inline void occupancy_clear(Occupancy *occupancy) {
     for (unsigned word = 0; word < REGISTER_WORDS; word++) {
         if (!occupancy->points[word]) continue;
-        memset(occupancy->points[word], 0, occupancy->chunk_count * sizeof(uint64_t[CHUNK_POINTS]));
+        memset(occupancy->points[word], 0, occupancy->chunk_count * sizeof(WordPair[CHUNK_PAIRS]));
         memset(occupancy->chunks[word], 0, occupancy->chunk_count * sizeof(ChunkSummary));
     }
 }
 
-static inline void occupancy_take(Occupancy *occupancy, uint32_t start, uint32_t end, unsigned word,
-                                  uint64_t bits) {
+// A word for each point of a chunk, which is all ones from the point `first` on.
+static inline const WordPair *points_from(size_t first) {
+    static const uint64_t step[2 * CHUNK_POINTS] = {[CHUNK_POINTS... 2 * CHUNK_POINTS - 1] = UINT64_MAX};
+    return (const WordPair *)(step + CHUNK_POINTS - first);
+}
+
+static ALWAYS_INLINE void occupancy_take(Occupancy *occupancy, uint32_t start, uint32_t end, unsigned word,
+                                         uint64_t bits) {
     if (UNLIKELY(!occupancy->points[word])) {
         occupancy->points[word] =
-            NEW_ARRAY(occupancy->arena, uint64_t, (size_t)occupancy->chunk_count *CHUNK_POINTS);
+            NEW_ARRAY(occupancy->arena, WordPair, (size_t)occupancy->chunk_count * CHUNK_PAIRS);
         occupancy->chunks[word] = NEW_ARRAY(occupancy->arena, ChunkSummary, occupancy->chunk_count);
     }
-    uint64_t *points = occupancy->points[word];
+    if (start >= end) return;
+    size_t first = start / CHUNK_POINTS, last = (end - 1) / CHUNK_POINTS;
+    WordPair *head = occupancy->points[word] + first * CHUNK_PAIRS,
+             *tail = occupancy->points[word] + last * CHUNK_PAIRS;
+    const WordPair *begun = points_from(start % CHUNK_POINTS), *ended = points_from((end - 1) % CHUNK_POINTS + 1);
     ChunkSummary *chunks = occupancy->chunks[word];
-    for (size_t at = start; at < end;) {
-        if (at % CHUNK_POINTS == 0) {
-            for (; at + CHUNK_POINTS <= end; at += CHUNK_POINTS) {
-                chunks[at / CHUNK_POINTS].throughout |= bits;
-                chunks[at / CHUNK_POINTS].somewhere |= bits;
-            }
-            if (at == end) return;
-        }
-        chunks[at / CHUNK_POINTS].somewhere |= bits;
-        for (size_t stop = MIN(end, (at | (CHUNK_POINTS - 1)) + 1); at < stop; at++) points[at] |= bits;
+    chunks[first].somewhere |= bits;
+    if (first == last) {
+#pragma GCC unroll 4
+        for (unsigned i = 0; i < CHUNK_PAIRS; i++) head[i] |= begun[i] & ~ended[i] & bits;
+        return;
     }
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < CHUNK_PAIRS; i++) {
+        head[i] |= begun[i] & bits;
+        tail[i] |= ~ended[i] & bits;
+    }
+    chunks[last].somewhere |= bits;
+    for (size_t chunk = first + 1; chunk < last; chunk++) *(WordPair *)&chunks[chunk] |= bits;
 }
 
 // Adds to `taken` the registers of the word that are taken anywhere from `start` up to `end`.
-static inline uint64_t occupancy_collect(const Occupancy *occupancy, uint32_t start, uint32_t end, unsigned word,
-                                         uint64_t taken) {
-    const uint64_t *points = occupancy->points[word];
+static ALWAYS_INLINE uint64_t occupancy_collect(const Occupancy *occupancy, uint32_t start, uint32_t end,
+                                                unsigned word, uint64_t taken) {
+    const WordPair *points = occupancy->points[word];
     const ChunkSummary *chunks = occupancy->chunks[word];
     if (!points || start >= end) return taken;
-    taken |= points[start] | chunks[start / CHUNK_POINTS].throughout;
-    for (size_t at = start; at < end && taken != UINT64_MAX;) {
-        if (at % CHUNK_POINTS == 0) {
-            for (; at + CHUNK_POINTS <= end && taken != UINT64_MAX; at += CHUNK_POINTS)
-                taken |= chunks[at / CHUNK_POINTS].somewhere;
-            if (at == end) break;
-        }
-        taken |= chunks[at / CHUNK_POINTS].throughout;
-        for (size_t stop = MIN(end, (at | (CHUNK_POINTS - 1)) + 1); at < stop; at++) taken |= points[at];
+    size_t first = start / CHUNK_POINTS, last = (end - 1) / CHUNK_POINTS;
+    const WordPair *head = points + first * CHUNK_PAIRS, *tail = points + last * CHUNK_PAIRS;
+    const WordPair *begun = points_from(start % CHUNK_POINTS), *ended = points_from((end - 1) % CHUNK_POINTS + 1);
+    WordPair found = {chunks[first].throughout, chunks[last].throughout};
+    if (first == last) {
+#pragma GCC unroll 4
+        for (unsigned i = 0; i < CHUNK_PAIRS; i++) found |= head[i] & begun[i] & ~ended[i];
+        return taken | found[0] | found[1];
     }
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < CHUNK_PAIRS; i++) found |= (head[i] & begun[i]) | (tail[i] & ~ended[i]);
+    taken |= found[0] | found[1];
+    for (size_t chunk = first + 1; chunk < last && taken != UINT64_MAX; chunk++) taken |= chunks[chunk].somewhere;
     return taken;
 }

@@ -100,7 +100,8 @@ Ranges find_ranges(const MFunction *function) {
         builder.ranges.block_starts[id + 1] = builder.ranges.block_starts[id] + 1 + insts->count;
         VEC_FOR (inst, *insts) number_definitions(&builder, *inst, id);
     }
-    Liveness liveness = mir_find_sparse_liveness(function);
+    Liveness liveness =
+        function->scheduled_liveness ? *function->scheduled_liveness : mir_find_sparse_liveness(function);
     for (uint32_t id = blocks, next = 0; id-- > 0;) {
         while (next < liveness.passages.count && liveness.passages.items[next].last == id)
             build_passage(&builder, liveness.passages.items[next++]);

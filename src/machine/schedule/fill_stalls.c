@@ -24,7 +24,7 @@ typedef struct Filler {
 } Filler;
 
 static uint32_t start_of(const Filler *filler, uint32_t step) {
-    bool needs_matrix_unit = filler->graph->nodes[filler->old_order[step]].passes;
+    bool needs_matrix_unit = filler->matrix_free && filler->graph->nodes[filler->old_order[step]].passes;
     return MAX(filler->ready_at[step], needs_matrix_unit ? filler->matrix_free : 0);
 }
 
@@ -40,14 +40,11 @@ static void place(Filler *filler, uint32_t step) {
     bitset_remove(filler->available, step);
     tracker_place(&filler->tracker, id);
     uint32_t done = start + (node->defined[BANK_SGPR] + node->defined[BANK_VGPR] ? node->latency : 0);
-    FOR_SPAN (succ, graph->succs, node->succs) {
-        uint32_t later = filler->old_step[*succ];
-        const Node *user = &graph->nodes[*succ];
-        bool reads_it = user->data_preds == user->preds.count;
-        FOR_SPAN (pred, graph->preds.items, ((Span){user->preds.first, reads_it ? 0 : user->data_preds}))
-            reads_it |= *pred == id;
+    for (uint32_t edge = node->succs.first, end = edge + node->succs.count; edge < end; edge++) {
+        uint32_t later = filler->old_step[graph->succs[edge]];
+        const Node *user = &graph->nodes[graph->succs[edge]];
         // One product follows another into the same accumulator as soon as the unit is free.
-        if (reads_it && !(node->passes && user->passes))
+        if (graph->carries_data[edge] && !(node->passes && user->passes))
             filler->ready_at[later] = MAX(filler->ready_at[later], done + user->lead);
         if (--filler->waiting[later] == 0) bitset_add(filler->available, later);
     }
@@ -104,13 +101,18 @@ static uint32_t choose(Filler *filler, uint32_t head) {
 static Pressure *find_room(const Graph *graph, const uint32_t *order, Pressure budget) {
     uint32_t windows = graph->count / WINDOW + 1;
     Pressure *room = NEW_UNINITIALIZED(graph->scratch, Pressure, windows);
-    Pressure *profile = NEW_UNINITIALIZED(graph->scratch, Pressure, graph->count);
-    measure_pressure(graph, order, profile);
+    Tracker tracker = tracker_new(graph);
     for (uint32_t window = 0; window < windows; window++) {
-        room[window] = budget;
-        for (uint32_t step = window * WINDOW; step < MIN((window + 2) * WINDOW, graph->count); step++)
-            for (unsigned bank = 0; bank < BANK_COUNT; bank++)
-                room[window].of[bank] = MIN(room[window].of[bank], budget.of[bank] - profile[step].of[bank]);
+        int32_t sgprs = 0, vgprs = 0;
+        for (uint32_t step = window * WINDOW; step < MIN((window + 1) * WINDOW, graph->count); step++) {
+            tracker_place(&tracker, order[step]);
+            sgprs = MAX(sgprs, tracker.sgprs);
+            vgprs = MAX(vgprs, tracker.vgprs);
+        }
+        room[window] =
+            (Pressure){{[BANK_SGPR] = budget.of[BANK_SGPR] - sgprs, [BANK_VGPR] = budget.of[BANK_VGPR] - vgprs}};
+        for (unsigned bank = 0; window && bank < BANK_COUNT; bank++)
+            room[window - 1].of[bank] = MIN(room[window - 1].of[bank], room[window].of[bank]);
     }
     return room;
 }

@@ -24,13 +24,18 @@ typedef struct Reader {
     uint32_t node, next;
 } Reader;
 
+typedef struct Origin {
+    uint32_t maker;     // a node, or NONE
+    uint32_t variables; // that share the lifetime
+} Origin;
+
 typedef struct GraphBuilder {
     const MFunction *function;
     Graph *graph;
     uint32_t block, node;
     ValueState *values;
     VEC(Reader) readers;
-    U32Vec makers;         // by lifetime: its node, or NONE
+    VEC(Origin) origins;   // by lifetime
     uint32_t *newest_succ; // by node: so that an edge is added once
     MemoryOrder memory[MEMORY_COUNT];
     uint32_t last_barrier;
@@ -58,19 +63,18 @@ static const Timing turn_timings[] = {
     [LATENCY_BRANCH] = {1, 1},
 };
 
-static void add_edge(GraphBuilder *builder, uint32_t pred) {
+static inline void add_edge(GraphBuilder *builder, uint32_t pred) {
     if (pred == NONE || pred == builder->node || builder->newest_succ[pred] == builder->node) return;
     builder->newest_succ[pred] = builder->node;
     builder->graph->nodes[pred].succs.count++;
     VEC_PUSH(builder->graph->scratch, builder->graph->preds, pred);
 }
 
-static void start_lifetime(GraphBuilder *builder, Value value, uint32_t writer) {
+static inline void start_lifetime(GraphBuilder *builder, Value value, uint32_t writer) {
     Graph *graph = builder->graph;
     builder->values[value] = (ValueState){builder->block + 1, writer, graph->lifetimes.count, 0};
-    VEC_PUSH(graph->scratch, graph->lifetimes,
-             (Lifetime){.bank = MIN(builder->function->values.items[value].bank, BANK_VGPR)});
-    VEC_PUSH(graph->scratch, builder->makers, writer);
+    VEC_PUSH(graph->scratch, graph->lifetimes, MIN(builder->function->values.items[value].bank, BANK_VGPR));
+    VEC_PUSH(graph->scratch, builder->origins, (Origin){writer});
 }
 
 static ValueState *state_of(GraphBuilder *builder, Value value) {
@@ -87,7 +91,7 @@ static void note_read(GraphBuilder *builder, Value value) {
     ValueState *state = state_of(builder, value);
     if (state->writer == builder->node) return;
     add_edge(builder, state->writer);
-    graph->lifetimes.items[state->lifetime].reads++;
+    graph->lifetimes.items[state->lifetime] += ONE_READ;
     VEC_PUSH(graph->scratch, graph->reads, state->lifetime);
     if (!is_variable(builder, value)) return;
     VEC_PUSH(graph->scratch, builder->readers, (Reader){builder->node, state->last_reader});
@@ -113,8 +117,9 @@ static void share_lifetime(GraphBuilder *builder, const MInst *copy) {
     Lifetime *lifetimes = builder->graph->lifetimes.items;
     uint32_t source = builder->values[from.value].lifetime, *target = &builder->values[to.value].lifetime;
     unsigned edges = builder->function->blocks.items[builder->block].lane_succs[1] == NO_BLOCK ? 1 : 2;
-    if (lifetimes[source].variables == edges || lifetimes[source].bank != lifetimes[*target].bank) return;
-    lifetimes[source].variables++;
+    uint32_t *variables = &builder->origins.items[source].variables;
+    if (*variables == edges || lifetimes[source] % ONE_READ != lifetimes[*target] % ONE_READ) return;
+    ++*variables;
     *target = source;
 }
 
@@ -162,6 +167,11 @@ static bool is_barrier(const MInst *inst) {
     case S_TRAP: return true;
     default: return inst->flags & MI_EDGE;
     }
+}
+
+static bool is_plain_arithmetic(const MInst *inst) {
+    return mir_is_valu(inst) && !(inst->flags & (MI_EDGE | MI_ORDERED | MI_VOLATILE)) &&
+           !(opcode_info[inst->opcode].flags & (OPF_EFFECT | OPF_LOADS | OPF_STORES | OPF_MATRIX));
 }
 
 static void order_effects(GraphBuilder *builder, const MInst *inst, Node *node) {
@@ -227,7 +237,7 @@ static void add_node(GraphBuilder *builder, MInst *const *insts, Span bundle) {
         FOR_DEFS (def, insts[i])
             FOR_DWORDS (value, def) note_write(builder, value);
         if (insts[i]->opcode == P_COPY) share_lifetime(builder, insts[i]);
-        order_effects(builder, insts[i], node);
+        if (!is_plain_arithmetic(insts[i])) order_effects(builder, insts[i], node);
         add_timing(builder->function, insts[i], node);
     }
     // One pred after the barrier is enough to keep the node there.
@@ -249,18 +259,19 @@ static void finish_graph(GraphBuilder *builder, U32Vec live_out) {
     Graph *graph = builder->graph;
     VEC_FOR (value, live_out) {
         uint32_t lifetime = state_of(builder, *value)->lifetime;
-        graph->lifetimes.items[lifetime].reads++;
+        graph->lifetimes.items[lifetime] += ONE_READ;
     }
     for (uint32_t i = 0; i < graph->lifetimes.count; i++) {
         Lifetime lifetime = graph->lifetimes.items[i];
-        uint32_t maker = builder->makers.items[i];
+        uint32_t maker = builder->origins.items[i].maker, bank = lifetime % ONE_READ;
         if (maker == NONE) {
-            graph->at_start.of[lifetime.bank]++;
-        } else if (lifetime.reads && graph->nodes[maker].defined[lifetime.bank] < UINT8_MAX) {
-            graph->nodes[maker].defined[lifetime.bank]++;
+            graph->at_start.of[bank]++;
+        } else if (lifetime >= ONE_READ && graph->nodes[maker].defined[bank] < UINT8_MAX) {
+            graph->nodes[maker].defined[bank]++;
         }
     }
     graph->succs = NEW_UNINITIALIZED(graph->scratch, uint32_t, graph->preds.count);
+    graph->carries_data = NEW_UNINITIALIZED(graph->scratch, bool, graph->preds.count);
     for (uint32_t id = 0, first = 0; id < graph->count; id++) {
         Span *succs = &graph->nodes[id].succs;
         succs->first = first;
@@ -268,9 +279,12 @@ static void finish_graph(GraphBuilder *builder, U32Vec live_out) {
         succs->count = 0;
     }
     for (uint32_t id = 0; id < graph->count; id++) {
-        FOR_SPAN (pred, graph->preds.items, graph->nodes[id].preds) {
-            Span *succs = &graph->nodes[*pred].succs;
-            graph->succs[succs->first + succs->count++] = id;
+        const Node *node = &graph->nodes[id];
+        for (uint32_t i = 0, count = node->preds.count; i < count; i++) {
+            Span *succs = &graph->nodes[graph->preds.items[node->preds.first + i]].succs;
+            uint32_t edge = succs->first + succs->count++;
+            graph->succs[edge] = id;
+            graph->carries_data[edge] = i < node->data_preds;
         }
     }
 }
@@ -282,7 +296,7 @@ static void build_graph(GraphBuilder *builder, const MInstVec *insts, U32Vec liv
     VEC_RESERVE(scratch, graph->preds, 2 * insts->count + 1);
     VEC_RESERVE(scratch, graph->reads, 2 * insts->count + 1);
     VEC_RESERVE(scratch, graph->lifetimes, insts->count + live_out.count + insts->count / 2);
-    builder->makers.count = builder->readers.count = 0;
+    builder->origins.count = builder->readers.count = 0;
     builder->last_barrier = NONE;
     for (MemoryOrder *order = builder->memory; order < builder->memory + MEMORY_COUNT; order++) {
         order->loads.count = 0;

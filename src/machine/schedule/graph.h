@@ -30,12 +30,10 @@ typedef struct Node {
     uint8_t defined[BANK_COUNT]; // registers of its results that anything reads
 } Node;
 
-// One dword from its definition, or from the block's start, to its last use.
-typedef struct Lifetime {
-    uint32_t reads; // being live out counts as one more
-    uint8_t bank;
-    uint8_t variables; // that share it
-} Lifetime;
+// One dword from its definition, or from the block's start, to its last use: ONE_READ for each time that it is
+// read, plus its bank. Being live out counts as one more.
+typedef uint32_t Lifetime;
+enum { ONE_READ = BANK_COUNT };
 
 typedef struct Pressure {
     int32_t of[BANK_COUNT];
@@ -48,6 +46,7 @@ typedef struct Graph {
     Node *nodes;
     U32Vec preds, reads;
     uint32_t *succs;
+    bool *carries_data; // beside `succs`: whether that node reads a result, rather than only coming later
     VEC(Lifetime) lifetimes;
     Pressure at_start;
     uint32_t busy;                        // cycles for which it holds the SIMD
@@ -64,14 +63,33 @@ bool remake_values(MFunction *function, Liveness *liveness, const int32_t *exces
 // Follows pressure as nodes are placed one after another.
 typedef struct Tracker {
     const Graph *graph;
-    uint32_t *unread; // by lifetime
-    Pressure now;
+    Lifetime *unread; // each counts down to its bare bank
+    int32_t sgprs, vgprs;
 } Tracker;
 
 Tracker tracker_new(const Graph *graph);
+
+static inline void tracker_place(Tracker *tracker, uint32_t id) {
+    const Node *node = &tracker->graph->nodes[id];
+    Lifetime *unread = tracker->unread;
+    int32_t sgprs = node->defined[BANK_SGPR], vgprs = node->defined[BANK_VGPR];
+    FOR_SPAN (read, tracker->graph->reads.items, node->reads) {
+        Lifetime left = unread[*read] -= ONE_READ;
+        sgprs -= left == BANK_SGPR;
+        vgprs -= left == BANK_VGPR;
+    }
+    tracker->sgprs += sgprs;
+    tracker->vgprs += vgprs;
+}
+
 // What placing the node next would add.
-Pressure tracker_change(const Tracker *tracker, uint32_t node);
-void tracker_place(Tracker *tracker, uint32_t node);
+static inline Pressure tracker_change(const Tracker *tracker, uint32_t id) {
+    const Graph *graph = tracker->graph;
+    Tracker trial = {graph, tracker->unread};
+    tracker_place(&trial, id);
+    FOR_SPAN (read, graph->reads.items, graph->nodes[id].reads) trial.unread[*read] += ONE_READ;
+    return (Pressure){{[BANK_SGPR] = trial.sgprs, [BANK_VGPR] = trial.vgprs}};
+}
 
 // Returns the peak. Unless `profile` is NULL, it gets the pressure after each step.
 Pressure measure_pressure(const Graph *graph, const uint32_t *order, Pressure *profile);

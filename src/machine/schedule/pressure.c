@@ -7,42 +7,23 @@
 #include "machine/schedule/graph.h"
 
 Tracker tracker_new(const Graph *graph) {
-    Tracker tracker = {graph, NEW_UNINITIALIZED(graph->scratch, uint32_t, graph->lifetimes.count), graph->at_start};
-    for (uint32_t i = 0; i < graph->lifetimes.count; i++) tracker.unread[i] = graph->lifetimes.items[i].reads;
-    return tracker;
-}
-
-static Pressure consume(const Tracker *tracker, const Node *node) {
-    const Graph *graph = tracker->graph;
-    Pressure change = {{node->defined[BANK_SGPR], node->defined[BANK_VGPR]}};
-    FOR_SPAN (read, graph->reads.items, node->reads)
-        if (--tracker->unread[*read] == 0) change.of[graph->lifetimes.items[*read].bank]--;
-    return change;
-}
-
-Pressure tracker_change(const Tracker *tracker, uint32_t node) {
-    const Graph *graph = tracker->graph;
-    Pressure change = consume(tracker, &graph->nodes[node]);
-    FOR_SPAN (read, graph->reads.items, graph->nodes[node].reads) tracker->unread[*read]++;
-    return change;
-}
-
-void tracker_place(Tracker *tracker, uint32_t node) {
-    Pressure change = consume(tracker, &tracker->graph->nodes[node]);
-    for (unsigned bank = 0; bank < BANK_COUNT; bank++) tracker->now.of[bank] += change.of[bank];
+    return (Tracker){graph,
+                     arena_copy(graph->scratch, graph->lifetimes.items, graph->lifetimes.count * sizeof(Lifetime)),
+                     graph->at_start.of[BANK_SGPR], graph->at_start.of[BANK_VGPR]};
 }
 
 Pressure measure_pressure(const Graph *graph, const uint32_t *order, Pressure *profile) {
     ArenaMark mark = arena_mark(graph->scratch);
     Tracker tracker = tracker_new(graph);
-    Pressure peak = tracker.now;
-    for (uint32_t step = 0; step < graph->count; step++) {
+    int32_t most_sgprs = tracker.sgprs, most_vgprs = tracker.vgprs;
+    for (uint32_t step = 0, count = graph->count; step < count; step++) {
         tracker_place(&tracker, order[step]);
-        if (profile) profile[step] = tracker.now;
-        for (unsigned bank = 0; bank < BANK_COUNT; bank++) peak.of[bank] = MAX(peak.of[bank], tracker.now.of[bank]);
+        if (profile) profile[step] = (Pressure){{[BANK_SGPR] = tracker.sgprs, [BANK_VGPR] = tracker.vgprs}};
+        most_sgprs = MAX(most_sgprs, tracker.sgprs);
+        most_vgprs = MAX(most_vgprs, tracker.vgprs);
     }
     arena_rewind(graph->scratch, mark);
-    return peak;
+    return (Pressure){{[BANK_SGPR] = most_sgprs, [BANK_VGPR] = most_vgprs}};
 }
 
 typedef struct Demand {
@@ -57,10 +38,11 @@ typedef struct Demand {
 
 static bool is_free_to_place(const Demand *demand, uint32_t id) {
     const Node *node = &demand->graph->nodes[id];
-    Pressure change = tracker_change(&demand->tracker, id);
+
     // An early copy to a variable only keeps it from sharing a register with the old value.
     if (node->kind == NODE_FIXED && (!node->issue || node->defined[BANK_SGPR] + node->defined[BANK_VGPR]))
         return false;
+    Pressure change = tracker_change(&demand->tracker, id);
     return change.of[BANK_VGPR] < 0 || (change.of[BANK_VGPR] == 0 && change.of[BANK_SGPR] <= 0);
 }
 
@@ -135,9 +117,9 @@ static void demand_by_source(Demand *demand) {
     const Graph *graph = demand->graph;
     Tracker source = tracker_new(graph);
     for (uint32_t id = 0; id < graph->count; id++) {
-        int32_t before = source.now.of[BANK_VGPR];
+        int32_t before = source.vgprs;
         tracker_place(&source, id);
-        if (graph->nodes[id].kind >= NODE_MATRIX || (!graph->has_matrices && source.now.of[BANK_VGPR] < before))
+        if (graph->nodes[id].kind >= NODE_MATRIX || (!graph->has_matrices && source.vgprs < before))
             demand_node(demand, id);
     }
 }

@@ -109,8 +109,9 @@ static bool is_faster(const MFunction *function, const Plan *plan, unsigned wave
 void schedule_instructions(MFunction *function) {
     ArenaMark mark = arena_mark(function->scratch);
     Schedule schedule = schedule_for_pressure(function);
-    if (schedule.worst > budget_for(function, 1).of[BANK_VGPR] &&
-        remake_values(function, &schedule.liveness, schedule.excess)) {
+    bool must_spill = schedule.worst > budget_for(function, 1).of[BANK_VGPR];
+    if (!must_spill) function->scheduled_liveness = mir_keep_liveness(function, &schedule.liveness);
+    if (must_spill && remake_values(function, &schedule.liveness, schedule.excess)) {
         arena_rewind(function->scratch, mark);
         schedule = schedule_for_pressure(function);
     }

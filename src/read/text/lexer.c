@@ -179,7 +179,7 @@ void **number_slot_slowly(Arena *arena, IdTable *table, Id id) {
         memcpy(key + 1, &id.number, sizeof id.number);
         return names_slot(arena, &table->names, (Name){key, 1 + sizeof id.number});
     }
-    uint32_t count = MIN(MAX(id.number * 4, 256), table->dense_limit);
+    uint32_t count = (uint32_t)MIN(MAX(id.number * 4, 256), table->dense_limit);
     void **dense = NEW_ARRAY(arena, void *, count);
     if (table->dense_count) memcpy(dense, table->dense, table->dense_count * sizeof *dense);
     table->dense = dense;

@@ -28,12 +28,12 @@ void start_locals(Parser *parser, size_t size) {
 
 static void **definition_slot(Parser *parser, const char *at, const Id *id, unsigned kind) {
     Id own = id ? *id : (Id){.number = parser->next_number};
-    if (!own.name.data) {
+    if (!own.is_named) {
         if (UNLIKELY(own.number < parser->next_number))
             reader_fail(parser->body.reader, loc_of(parser, at),
                         "'%.*s' is out of order: the next free number is %u", NAME_ARGS(spelling_at(at)),
                         parser->next_number);
-        parser->next_number = own.number + 1;
+        parser->next_number = (uint32_t)own.number + 1;
     }
     void **slot = id_slot(parser, &parser->unit->locals, own);
     if (UNLIKELY(*slot && tags_of(*slot) != (LOCAL_IS_FORWARD | kind)))

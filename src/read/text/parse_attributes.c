@@ -51,11 +51,12 @@ static void parse_denormal_modes(Parser *parser, Attributes *attributes) {
     attributes->bits |= (flush_all ? ATTRIBUTE_FLUSH_F64_F16 : 0) | (flush_f32 ? ATTRIBUTE_FLUSH_F32 : 0);
 }
 
-static bool parse_keyword_attribute(Parser *parser, Attributes *attributes) {
+// Within a group, those that mean nothing to wavec need not be told from other words.
+static bool parse_keyword_attribute(Parser *parser, Attributes *attributes, bool is_in_group) {
     if (at_common_word(parser)) return false;
     Name word = peek_word(parser);
-    uint32_t bits;
-    if (!attribute_from_keyword(word, &bits)) return false;
+    uint32_t bits = attribute_from_keyword(word);
+    if (!bits && (is_in_group || !is_meaningless_attribute(word))) return false;
     advance_to(parser, word.data + word.length);
     attributes->bits |= bits;
     if (bits & ATTRIBUTE_ALIGN) {
@@ -89,7 +90,7 @@ void read_attribute_group(Parser *parser, AttributeGroup *group) {
     while (*parser->at != '}') {
         if (*parser->at == '"')
             parse_string_attribute(parser, &group->attributes);
-        else if (!parse_keyword_attribute(parser, &group->attributes))
+        else if (!parse_keyword_attribute(parser, &group->attributes, true))
             skip_token(parser);
     }
     parser->at = resume;
@@ -104,7 +105,7 @@ void parse_attributes(Parser *parser, Attributes *attributes) {
             AttributeGroup *group = *id_slot(parser, &parser->unit->groups, parse_id(parser));
             if (group && group->definition) read_attribute_group(parser, group);
             if (group) attributes_merge(parser->body.reader, attributes, &group->attributes);
-        } else if (!is_char(*parser->at, CHAR_LOWER) || !parse_keyword_attribute(parser, attributes)) {
+        } else if (!is_char(*parser->at, CHAR_LOWER) || !parse_keyword_attribute(parser, attributes, false)) {
             return;
         }
     }
@@ -180,7 +181,7 @@ Metadata *parse_attached_node(Parser *parser, Attachment attachment) {
 Attachment parse_attachment(Parser *parser, Metadata **node) {
     if (*parser->at != '!') unexpected(parser, "metadata");
     bool is_common = ACCEPT_WORD(parser, "!dbg") || ACCEPT_WORD(parser, "!tbaa");
-    Attachment attachment = is_common ? ATTACHMENT_OTHER : attachment_from_name(parse_id(parser).name);
+    Attachment attachment = is_common ? ATTACHMENT_OTHER : attachment_from_name(name_of(parse_id(parser)));
     *node = parse_attached_node(parser, attachment);
     return attachment;
 }

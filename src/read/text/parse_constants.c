@@ -5,7 +5,7 @@ Global *parse_global(Parser *parser) {
     Id id = parse_id(parser);
     Global **slot = (Global **)id_slot(parser, &parser->unit->globals, id);
     if (*slot) return *slot;
-    if (!id.name.data || !name_starts_with(id.name, "llvm."))
+    if (!name_starts_with(name_of(id), "llvm."))
         reader_fail(parser->body.reader, loc_of(parser, start), "'%.*s' is not declared",
                     NAME_ARGS(spelling_at(start)));
     // An intrinsic needs no declaration.

@@ -61,6 +61,24 @@ static uint64_t number_at(const char *start) {
     return at == start || at - start > 10 ? NO_NUMBER : number;
 }
 
+// Takes a field as LLVM writes it: its label, a number, and a comma.
+static inline const char *skip_plain_field(const char *at, Name label, const char **value) {
+    if (!at || memcmp(at, label.data, label.length) != 0) return NULL;
+    *value = at + label.length;
+    at = name_end(*value);
+    return *at == ',' ? at : NULL;
+}
+
+// Most nodes are locations that start alike.
+static Fields find_location_fields(const char *node) {
+    Fields fields = {0};
+    const char *at = skip_plain_field(node, NAME("!DILocation(line: "), &fields.line);
+    at = skip_plain_field(at, NAME(", column: "), &fields.column);
+    if (!at || memcmp(at, ", scope: !", 10) != 0) return find_fields(node);
+    fields.scope = at + 9;
+    return fields;
+}
+
 static Name string_at(TextUnit *unit, const char *at) {
     if (!at || *at != '"' || !string_end(at)) return NAME("");
     Parser parser = parser_at(unit, at);
@@ -70,7 +88,7 @@ static Name string_at(TextUnit *unit, const char *at) {
 static SourcePosition follow(const Parser *parser, const char *reference, Role role);
 
 static SourcePosition read_node(const Parser *parser, const char *node, Role role) {
-    Fields fields = find_fields(node);
+    Fields fields = role == ROLE_LOCATION ? find_location_fields(node) : find_fields(node);
     if (role == ROLE_LOCATION)
         return lines_position(follow(parser, fields.scope, ROLE_SCOPE).file,
                               fields.line ? number_at(fields.line) : 0,
@@ -98,7 +116,21 @@ static SourcePosition follow(const Parser *parser, const char *reference, Role r
     return node->role == role ? node->position : (SourcePosition){0};
 }
 
+// Neighbouring instructions mostly name the same node, as in "!21" at the end of a line. That needs no look-up.
+static bool repeats_location(Parser *parser) {
+    uint64_t characters = eight_characters(parser->at);
+    size_t length =
+        1 + (parser->at[0] == '!' && is_char(parser->at[1], CHAR_DIGIT) ? scan_digits(parser->at + 1).count : 0);
+    uint64_t spelling = length > 1 && length < sizeof characters ? characters & low_mask(8 * (unsigned)length) : 0;
+    bool repeats =
+        spelling && spelling == parser->last_location && lines_extend(parser->body.reader, parser->body.loc);
+    parser->last_location = spelling;
+    if (repeats) advance_to(parser, parser->at + length);
+    return repeats;
+}
+
 void parse_debug_location(Parser *parser) {
+    if (repeats_location(parser)) return;
     const char *reference = parser->at;
     const DebugNode *known = NULL;
     if (*reference == '!' && is_char(reference[1], CHAR_DIGIT)) {

@@ -169,7 +169,7 @@ static void define_params(Parser *parser, const U32Vec *names) {
         const char *at = parser->at = parser->unit->text + names->items[i];
         Id id = *at == '%' ? parse_id(parser) : (Id){0};
         define_local(parser, at, *at == '%' ? &id : NULL, ir_param(function, i));
-        if (function->is_kernel && id.name.length)
+        if (function->is_kernel && name_of(id).length)
             function->signature.params[i].name = reader_keep(parser->body.reader, id.name);
     }
     parser->at = resume;
@@ -242,7 +242,7 @@ static Global *claim_global(Parser *parser, SymbolKind kind) {
     Loc loc = here(parser);
     Id id;
     void **slot = claim(parser, &parser->unit->globals, &id);
-    return *slot = link_add_global(&parser->unit->unit, id.name.data ? id.name : NAME(""), kind, loc);
+    return *slot = link_add_global(&parser->unit->unit, name_of(id), kind, loc);
 }
 
 static void describe_global(const Parser *parser, Global *global, const char *start, Prefix prefix) {
@@ -394,7 +394,7 @@ static void note_entities(Parser *parser) {
         if (sigil == '!' && is_char(parser->at[1], CHAR_DIGIT)) {
             note_node(parser);
         } else if (sigil == '!') {
-            Name name = parse_id(parser).name;
+            Name name = name_of(parse_id(parser));
             expect(parser, '=');
             if (*parser->at != '!' || parser->at[1] != '{') unexpected(parser, "a list of metadata nodes");
             VEC_PUSH(parser->body.reader->scratch, lists, (NamedList){name, parse_metadata(parser)});

@@ -7,10 +7,18 @@
 #include "read/text/scan.h"
 
 // What follows a sigil: a name, or else a number.
-typedef struct Id {
-    Name name; // `data` is NULL for a number
-    uint32_t number;
+typedef union Id {
+    Name name;
+    struct {
+        const char *is_named; // the name's data
+        size_t number;        // below 2^32
+    };
 } Id;
+
+// Empty for a number.
+static inline Name name_of(Id id) {
+    return id.is_named ? id.name : NAME("");
+}
 
 // Numbers below `dense_limit` index an array; all else is hashed.
 typedef struct IdTable {
@@ -61,6 +69,7 @@ typedef struct Parser {
     uint32_t function_param_count;
     bool function_is_variadic;
     // Within a function.
+    uint64_t last_location; // the characters that named it, if they are few enough; else zero
     uint32_t next_number;
     VEC(ForwardUse) forward_uses;
     VEC(Param) params;
@@ -147,7 +156,7 @@ void **number_slot_slowly(Arena *arena, IdTable *table, Id id);
 
 // Adds the id with a NULL value if it is new. The place is valid until the next addition.
 static inline void **id_slot(const Parser *parser, IdTable *table, Id id) {
-    if (id.name.data) return names_slot(parser->body.reader->scratch, &table->names, id.name);
+    if (id.is_named) return names_slot(parser->body.reader->scratch, &table->names, id.name);
     if (id.number < table->dense_count) return &table->dense[id.number];
     return number_slot_slowly(parser->body.reader->scratch, table, id);
 }
