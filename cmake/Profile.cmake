@@ -11,6 +11,9 @@ option(WAVEC_PROFILE_GUIDED "Optimize by a training run, if the compiler is GCC"
 # Counts belong to the code as GCC's first passes leave it, so both builds must agree on these.
 set(shared_flags -O2 --param=profile-func-internal-id=1)
 
+file(GLOB training_sources CONFIGURE_DEPENDS bench/training/*.c)
+add_executable(training-kernels EXCLUDE_FROM_ALL ${training_sources})
+
 if(WAVEC_IS_TRAINING)
   # Leaving out the later passes halves the time to build it.
   set(flags ${shared_flags} -fprofile-generate -fno-ipa-cp -fno-tree-pre -fno-code-hoisting -fno-tree-dominator-opts
@@ -27,10 +30,11 @@ elseif(WAVEC_PROFILE_GUIDED)
             -DGENERATOR=${CMAKE_GENERATOR} -DMAKE_PROGRAM=${CMAKE_MAKE_PROGRAM} -DCOMPILER=${CMAKE_C_COMPILER}
             -DFLAGS=${CMAKE_C_FLAGS} -P ${CMAKE_CURRENT_LIST_DIR}/Train.cmake
     COMMAND ${CMAKE_COMMAND} -E touch training.stamp
-    DEPENDS ${isa_sources} ${compiler_sources} ${CMAKE_CURRENT_LIST_DIR}/Train.cmake
+    DEPENDS ${isa_sources} ${compiler_sources} ${training_sources} ${CMAKE_CURRENT_LIST_DIR}/Train.cmake
     COMMENT "Building and running a copy of wavec to train the optimizer (-DWAVEC_PROFILE_GUIDED=OFF skips this)"
     VERBATIM)
   add_custom_target(wavec_training DEPENDS training.stamp)
+  set_source_files_properties(${isa_sources} ${compiler_sources} PROPERTIES OBJECT_DEPENDS "${training_sources}")
   add_dependencies(wavec_isa wavec_training)
   add_dependencies(wavec_internal wavec_training)
 else()

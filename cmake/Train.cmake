@@ -15,7 +15,7 @@ execute_process(
           -DWAVEC_LTO=OFF -DWAVEC_SIMULATOR=OFF
   RESULT_VARIABLE failed OUTPUT_QUIET)
 if(NOT failed)
-  execute_process(COMMAND ${CMAKE_COMMAND} --build ${training} --target wavec --parallel ${jobs}
+  execute_process(COMMAND ${CMAKE_COMMAND} --build ${training} --target wavec training-kernels --parallel ${jobs}
                   RESULT_VARIABLE failed OUTPUT_QUIET)
 endif()
 if(failed)
@@ -32,10 +32,14 @@ function(train chip)
 endfunction()
 
 file(GLOB_RECURSE tests ${SOURCE}/tests/run/*.ll ${SOURCE}/examples/*.ll)
-file(GLOB typical ${SOURCE}/bench/training/*.ll)
 foreach(chip IN ITEMS gfx1100 gfx942 gfx1201)
   train(${chip} ${tests})
-  foreach(round RANGE 9)
+  file(REMOVE_RECURSE ${training}/kernels)
+  file(MAKE_DIRECTORY ${training}/kernels)
+  execute_process(COMMAND ${training}/bin/training-kernels ${chip} WORKING_DIRECTORY ${training}/kernels)
+  file(GLOB typical ${training}/kernels/*.ll)
+  # The tests reach the rare paths; the repeats make the typical kernels outweigh them.
+  foreach(round RANGE 4)
     train(${chip} ${typical})
   endforeach()
 endforeach()
