@@ -2,6 +2,8 @@
 // lock; structs and arrays index the module's table, which only readers extend.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "support/vec.h"
 
 // Bits 0-2 are the kind. Scalars and vectors: bits 3-17 the width (of a pointer: its address space), and bits 18-31
@@ -135,7 +137,9 @@ static inline Type type_tuple(unsigned dwords) {
 // These take any type, and follow the AMDGPU data layout.
 
 static inline const Aggregate *type_aggregate(const TypeTable *types, Type type) {
-    return &types->aggregates[type >> 3];
+    // Spelled out, since GCC 12 subscripts an atomic pointer with a plain load.
+    const Aggregate *aggregates = atomic_load_explicit(&types->aggregates, memory_order_acquire);
+    return &aggregates[type >> 3];
 }
 
 // TYPE_VOID if the size would overflow.
