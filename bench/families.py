@@ -221,6 +221,68 @@ def across(n: int) -> Lines:
     yield from end("%x")
 
 
+def returns(n: int) -> Lines:
+    """N loaded values, each live across up to N early returns, where it is dead."""
+    yield from begin()
+    for i in range(n):
+        yield f"%v{i} = load volatile i32, {GLOBAL} %src"
+    for i in range(n):
+        yield f"%c{i} = icmp eq i32 %x, {i}"
+        yield f"br i1 %c{i}, label %leave{i}, label %stay{i}"
+        yield f"leave{i}:"
+        yield f"store volatile i32 %v{i}, {GLOBAL} %dst"
+        yield "ret void"
+        yield f"stay{i}:"
+    yield from end("%x")
+
+
+def fallthrough(n: int) -> Lines:
+    """One divergent switch with N cases in no order, each of which runs on into the next."""
+    labels = random.Random(1).sample(range(n), n)
+    yield from begin()
+    cases = " ".join(f"i32 {labels[i]}, label %case{i}" for i in range(1, n))
+    yield f"switch i32 %x, label %case0 [{cases}]"
+    for i in range(n):
+        yield f"case{i}:"
+        yield f"%p{i} = phi i32 [%tid, %entry]" + (f", [%v{i - 1}, %case{i - 1}]" if i else "")
+        yield f"%v{i} = mul i32 %p{i}, %x"
+        yield f"br label %case{i + 1}"
+    yield f"case{n}:"
+    yield from end(f"%v{n - 1}")
+
+
+def interpreter(n: int) -> Lines:
+    """A loop around a switch with N cases, each of which computes something that the loop does not change."""
+    yield from begin()
+    yield "br label %loop"
+    yield "loop:"
+    yield "%state = phi i32 [%x, %entry], " + ", ".join(f"[%v{i}, %case{i}]" for i in range(n))
+    cases = " ".join(f"i32 {i}, label %case{i}" for i in range(n))
+    yield f"switch i32 %state, label %done [{cases}]"
+    for i in range(n):
+        yield f"case{i}:"
+        yield f"%v{i} = mul i32 %x, {i + 7}"
+        yield "br label %loop"
+    yield "done:"
+    yield from end("%state")
+
+
+def breaks(n: int) -> Lines:
+    """One loop with N divergent exits, each to a block of its own."""
+    yield from begin()
+    yield "br label %b0"
+    for i in range(n):
+        yield f"b{i}:"
+        yield f"%v{i} = load volatile i32, {GLOBAL} %src"
+        yield f"%c{i} = icmp eq i32 %v{i}, %u"
+        yield f"br i1 %c{i}, label %exit{i}, label %b{(i + 1) % n}"
+        yield f"exit{i}:"
+        yield f"store volatile i32 {i}, {GLOBAL} %dst"
+        yield "br label %done"
+    yield "done:"
+    yield from end("%x")
+
+
 def allocas(n: int) -> Lines:
     """N variables in memory, as an unoptimized front end writes them, each read under one of N ifs."""
     yield from begin()
@@ -295,6 +357,10 @@ SIZES: dict[Callable[[int], Lines], int] = {
     ifs: 40,
     exits: 100,
     across: 100,
+    returns: 100,
+    fallthrough: 100,
+    interpreter: 100,
+    breaks: 100,
     allocas: 100,
     counters: 100,
     calls: 200,

@@ -3,7 +3,7 @@
 
 #include "support/bitset.h"
 
-enum { GROUP_SIZE = 64, CROWDED_PASSAGES_PER_INST = 24 };
+enum { GROUP_SIZE = 64, CROWDED_PASSAGES_PER_INST = 24, EXACT_PASSAGES_PER_INST = 4, FEW_PASSAGES = 1 << 14 };
 
 // The first mention of a value in a block. Lists are linked by an index plus one.
 typedef struct Mention {
@@ -20,6 +20,7 @@ typedef struct ValueMentions {
 // A bit for each value of the group.
 typedef struct BlockBits {
     uint64_t mentioned, in, out;
+    uint64_t resumes; // it passes through this block, or through a later one beyond a gap that may be bridged
 } BlockBits;
 
 typedef struct Flow {
@@ -33,6 +34,8 @@ typedef struct Flow {
     Value group[GROUP_SIZE];
     unsigned group_size;
     uint32_t lowest, highest; // of the blocks that have bits
+    bool is_exact;            // no gap is bridged
+    uint64_t many_passages;   // beyond so many, every gap is
 } Flow;
 
 static void add_mention(Flow *flow, ValueMentions *value, uint32_t block, bool is_read) {
@@ -140,6 +143,17 @@ static void list_values(const Flow *flow, U32Vec *list, uint64_t bits) {
     for (; bits; bits &= bits - 1) VEC_PUSH(flow->function->scratch, *list, flow->group[trailing_zeros(bits)]);
 }
 
+// Blocks that only change EXEC have no lane edges, and would otherwise cut every passage of a VGPR in two.
+static void find_bridges(Flow *flow) {
+    bool bridges_all = flow->liveness.passages.count > flow->many_passages;
+    uint64_t resumes = 0;
+    for (uint32_t id = flow->highest; id > flow->lowest; id--) {
+        BlockBits *bits = &flow->bits[id];
+        if (!bridges_all && flow->first_pred[id] != flow->first_pred[id + 1]) resumes = 0;
+        resumes = bits->resumes = (resumes | bits->in) & ~bits->mentioned;
+    }
+}
+
 static void record_group(Flow *flow) {
     Liveness *liveness = &flow->liveness;
     uint32_t entered[GROUP_SIZE];
@@ -149,7 +163,7 @@ static void record_group(Flow *flow) {
         flow->bits[id] = (BlockBits){0};
         list_values(flow, &liveness->in[id], bits.in & bits.mentioned);
         list_values(flow, &liveness->out[id], bits.out & bits.mentioned);
-        uint64_t passing = bits.in & ~bits.mentioned;
+        uint64_t passing = (bits.in & ~bits.mentioned) | (passed & bits.resumes);
         for (uint64_t changed = passing ^ passed; changed; changed &= changed - 1) {
             unsigned index = trailing_zeros(changed);
             if (passing >> index & 1)
@@ -165,6 +179,7 @@ static void record_group(Flow *flow) {
 static void finish_group(Flow *flow) {
     if (flow->group_size) {
         solve_group(flow);
+        if (!flow->is_exact) find_bridges(flow);
         record_group(flow);
     }
     flow->group_size = flow->highest = 0;
@@ -207,7 +222,7 @@ static uint64_t index_passages(const MFunction *function, Liveness *liveness) {
     return length;
 }
 
-Liveness mir_find_sparse_liveness(const MFunction *function) {
+static Liveness find_liveness(const MFunction *function, bool is_exact) {
     Arena *scratch = function->scratch;
     uint32_t blocks = function->blocks.count;
     // One block beyond the last ends every passage.
@@ -221,12 +236,18 @@ Liveness mir_find_sparse_liveness(const MFunction *function) {
                  .preds = NEW_UNINITIALIZED(scratch, uint32_t, 2 * (size_t)blocks),
                  .bits = NEW_ARRAY(scratch, BlockBits, blocks + 1),
                  .is_stale = bitset_new(scratch, blocks),
-                 .lowest = NO_BLOCK};
+                 .lowest = NO_BLOCK,
+                 .is_exact = is_exact};
     uint64_t insts = note_mentions(&flow);
+    flow.many_passages = MAX(EXACT_PASSAGES_PER_INST * insts, FEW_PASSAGES);
     follow_bank(&flow, BANK_SGPR);
     follow_bank(&flow, BANK_VGPR);
     flow.liveness.is_crowded = index_passages(function, &flow.liveness) > CROWDED_PASSAGES_PER_INST * insts;
     return flow.liveness;
+}
+
+Liveness mir_find_sparse_liveness(const MFunction *function) {
+    return find_liveness(function, false);
 }
 
 // `passing` holds none of the list's values, before and after.
@@ -266,7 +287,7 @@ void mir_list_passages(const MFunction *function, Liveness *liveness, const bool
 }
 
 Liveness mir_find_liveness(const MFunction *function) {
-    Liveness liveness = mir_find_sparse_liveness(function);
+    Liveness liveness = find_liveness(function, true);
     mir_list_passages(function, &liveness, NULL);
     return liveness;
 }

@@ -25,10 +25,11 @@ typedef struct Liveness {
 } Liveness;
 
 // In the function's scratch arena. Follows 64 values at a time, through the blocks in which any of them is live.
+// Two passages of a value may be joined across blocks in which it is dead, so that their number stays linear.
 Liveness mir_find_sparse_liveness(const MFunction *function);
 // Adds the values of the passages to the lists of the blocks for which is_wanted[block] holds, or of all if NULL.
 void mir_list_passages(const MFunction *function, Liveness *liveness, const bool *is_wanted);
-// With every live value listed.
+// With every live value listed, and no other.
 Liveness mir_find_liveness(const MFunction *function);
 // A copy in the function's arena.
 const Liveness *mir_keep_liveness(const MFunction *function, const Liveness *liveness);

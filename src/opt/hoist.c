@@ -7,12 +7,13 @@
 enum {
     MAX_LEVELS = 8,          // that one instruction climbs
     MAX_SPECULATED_COST = 4, // of an instruction that does not run in every trip
+    MAX_SPECULATED = 64,     // such instructions for one loop: each may hold a register all through it
     REGISTER_BUDGET = 96,    // dwords that a loop carries or keeps, beyond which nothing is added
     MAX_ADDED_MASKS = 8,
 };
 
 typedef struct LoopState {
-    uint32_t added_masks;
+    uint32_t added_masks, speculated;
     const Block *first_exit; // the first block, in order, that may leave the loop
 } LoopState;
 
@@ -60,11 +61,16 @@ static bool claim_registers(Hoister *hoister, const Loop *loop, const Inst *inst
     return true;
 }
 
+static bool claim_speculation(Hoister *hoister, const Loop *loop, const Inst *inst) {
+    unsigned cost = estimate_cost(inst);
+    return !cost || (cost <= MAX_SPECULATED_COST && hoister->loops[loop->id].speculated++ < MAX_SPECULATED);
+}
+
 static bool may_leave(Hoister *hoister, const Loop *loop, const Inst *inst) {
     if (!is_invariant(loop, inst)) return false;
     const Block *block = inst->block;
     if (hoister->function->is_legal) return runs_in_every_trip(loop, block) && claim_registers(hoister, loop, inst);
-    if (inst->op != OP_LOAD) return runs_in_every_trip(loop, block) || estimate_cost(inst) <= MAX_SPECULATED_COST;
+    if (inst->op != OP_LOAD) return runs_in_every_trip(loop, block) || claim_speculation(hoister, loop, inst);
     const Block *first_exit = hoister->loops[loop->id].first_exit;
     Regions clobbered = hoister->clobbered[loop->id];
     // A call or a trap, which clobbers everything, may also keep the load from running.

@@ -11,7 +11,8 @@ typedef struct BlockFlow {
     // The first block that lanes may be waiting for while this one runs, or NO_BLOCK. The others follow from that
     // block's `pending`, and so on.
     uint32_t pending;
-    bool is_masked; // lanes may wait for it, so it starts by setting EXEC
+    uint32_t shortcut; // a block further along that chain, or zero
+    bool is_masked;    // lanes may wait for it, so it starts by setting EXEC
     // Of a masked block: its last dominator that is in no loop that it is outside of. The mask starts there.
     uint32_t opener;
     bool gathers_all; // every lane that leaves the opener arrives here, so its mask is the opener's EXEC

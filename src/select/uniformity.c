@@ -108,10 +108,28 @@ static void seed(Analysis *analysis) {
     propagate(analysis);
 }
 
+// A step along the chain that stays before `limit`, as the next block does.
+static uint32_t step_towards(const BlockFlow *flow, uint32_t limit) {
+    return flow->shortcut && flow->shortcut < limit ? flow->shortcut : flow->pending;
+}
+
+// The last block before `limit` on the chain from `block`. The cases of a switch that fall through make one long
+// chain, so each walk leaves shortcuts that halve it for the next.
+static uint32_t last_before(BlockFlow *blocks, uint32_t block, uint32_t limit) {
+    while (blocks[block].pending < limit) {
+        uint32_t next = step_towards(&blocks[block], limit);
+        if (blocks[next].pending >= limit) return next;
+        block = blocks[block].shortcut = step_towards(&blocks[next], limit);
+    }
+    return block;
+}
+
 // Merges the ascending chain that starts at `waiting` into the one of `block`.
 static void add_pending(BlockFlow *blocks, uint32_t block, uint32_t waiting) {
-    while (waiting != NO_BLOCK && waiting != blocks[block].pending) {
-        if (waiting < blocks[block].pending) SWAP(uint32_t, waiting, blocks[block].pending);
+    while (waiting != NO_BLOCK) {
+        block = last_before(blocks, block, waiting);
+        if (waiting == blocks[block].pending) return;
+        SWAP(uint32_t, waiting, blocks[block].pending);
         block = blocks[block].pending;
     }
 }

@@ -5,12 +5,15 @@
 #include "machine/registers/allocator.h"
 
 enum { PRIORITIES = 16 };
+// Copies stay once comparing ranges has taken this many steps, since one range can grow as long as the function.
+enum { STEPS_PER_POINT = 32, STEPS_PER_PAIR = 32 };
 
 typedef struct Coalescer {
     MFunction *function;
     Ranges ranges;
     Value *merged_into; // by value; itself if it stands for itself
     Segment **cursors;  // by value: where the last merge ended, since copies come in the order of the code
+    uint64_t steps_left;
 } Coalescer;
 
 typedef struct CopyLists {
@@ -75,10 +78,12 @@ static RangePair pair_up(const Coalescer *coalescer, Value a, Value b) {
     return (RangePair){ranges[a], cursor && cursor->start <= ranges[b]->start ? cursor : ranges[a], ranges[b]};
 }
 
-static bool interfere(const Coalescer *coalescer, Value a, Value b) {
+static bool may_interfere(Coalescer *coalescer, Value a, Value b) {
     if (!coalescer->ranges.of[a] || !coalescer->ranges.of[b]) return false;
     RangePair pair = pair_up(coalescer, a, b);
-    for (const Segment *x = pair.early, *y = pair.late; x && y;) {
+    coalescer->steps_left += STEPS_PER_PAIR;
+    for (const Segment *x = pair.early, *y = pair.late; x && y; coalescer->steps_left--) {
+        if (!coalescer->steps_left) return true;
         if (x->start < y->end && y->start < x->end && (x->content != y->content || !x->content)) return true;
         if (x->end <= y->end) {
             x = x->next;
@@ -131,7 +136,7 @@ static void try_to_merge(Coalescer *coalescer, const MInst *copy) {
     for (unsigned i = 0; i < small.tuple_size; i++) {
         // The ranges say nothing of what inactive lanes hold, which only a whole-wave copy carries over.
         bool has_inactive_lanes = (infos[outer + i].flags | infos[inner + i].flags) & VALUE_WHOLE_WAVE;
-        if (has_inactive_lanes || interfere(coalescer, outer + i, inner + i)) return;
+        if (has_inactive_lanes || may_interfere(coalescer, outer + i, inner + i)) return;
     }
     for (unsigned i = 0; i < small.tuple_size; i++) {
         merge_ranges(coalescer, outer + i, inner + i);
@@ -148,6 +153,7 @@ Ranges coalesce(MFunction *function) {
                            .ranges = find_ranges(function),
                            .merged_into = NEW_UNINITIALIZED(function->scratch, Value, count),
                            .cursors = NEW_ARRAY(function->scratch, Segment *, count)};
+    coalescer.steps_left = (uint64_t)STEPS_PER_POINT * coalescer.ranges.block_starts[function->blocks.count];
     function->scheduled_liveness = NULL;
     for (Value value = 0; value < count; value++) {
         coalescer.merged_into[value] = value;
