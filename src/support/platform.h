@@ -23,7 +23,7 @@ typedef pthread_mutex_t Mutex;
 bool thread_start(Thread *thread, void (*run)(void *), void *argument);
 
 static inline void thread_join(const Thread *thread) {
- pthread_join(thread->handle, NULL);
+    pthread_join(thread->handle, NULL);
 }
 
 static inline void mutex_lock(Mutex *mutex) {
