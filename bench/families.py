@@ -283,6 +283,24 @@ def breaks(n: int) -> Lines:
     yield from end("%x")
 
 
+def sinking(n: int) -> Lines:
+    """N values made in the first block, each used under one of N ifs in a row and after the last."""
+    yield from begin()
+    for i in range(n):
+        yield f"%v{i} = mul i32 %x, {i + 7}"
+    for i in range(n):
+        yield from guarded_store(i, f"%v{i}")
+    for i in range(n):
+        yield f"store volatile i32 %v{i}, {GLOBAL} %dst"
+    yield from end("%x")
+
+
+def folded(n: int) -> Lines:
+    """A switch on a constant, which takes all but one of N edges away from one phi."""
+    for line in switch(n):
+        yield line.replace("switch i32 %x", "switch i32 3")
+
+
 def allocas(n: int) -> Lines:
     """N variables in memory, as an unoptimized front end writes them, each read under one of N ifs."""
     yield from begin()
@@ -361,6 +379,8 @@ SIZES: dict[Callable[[int], Lines], int] = {
     fallthrough: 100,
     interpreter: 100,
     breaks: 100,
+    sinking: 100,
+    folded: 200,
     allocas: 100,
     counters: 100,
     calls: 200,

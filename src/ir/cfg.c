@@ -48,8 +48,19 @@ static void add_pred(Function *function, Block *block, Block *pred) {
     function->cfg_is_analyzed = false;
 }
 
+// Many preds mostly go in their order or against it, so the search spreads out from the last one that went.
+static uint32_t find_leaving_pred(const Block *block, const Block *pred) {
+    enum { FEW_PREDS = 32 };
+    uint32_t count = block->preds.count, start = count > FEW_PREDS ? MIN(block->removed_at, count - 1) : 0;
+    for (uint32_t distance = 0; distance < count; distance++) {
+        if (start + distance < count && block->preds.items[start + distance] == pred) return start + distance;
+        if (distance <= start && block->preds.items[start - distance] == pred) return start - distance;
+    }
+    return count;
+}
+
 static void remove_pred(Function *function, Block *block, const Block *pred) {
-    uint32_t index = ir_pred_index(block, pred);
+    uint32_t index = block->removed_at = find_leaving_pred(block, pred);
     CHECK(function->arena->failure, index < block->preds.count);
     Block *last = VEC_POP(block->preds);
     block->preds.items[index] = last;

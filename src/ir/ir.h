@@ -233,7 +233,8 @@ struct Inst {
 
 // Phis come first and a terminator last. Two blocks may be joined by several edges; their phi arguments then agree.
 struct Block {
-    uint32_t id; // the index in Function.blocks
+    uint32_t id;         // the index in Function.blocks
+    uint32_t removed_at; // the index of the pred that was last removed
     Inst *first, *last;
     BlockVec preds, succs;
     // Set by ir_analyze_cfg.

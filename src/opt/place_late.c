@@ -7,7 +7,10 @@
 #include "ir/cfg.h"
 #include "opt/opt.h"
 
-enum { SHARED_USES = 4 };
+enum {
+    SHARED_USES = 4,
+    MAX_CLIMB = 128, // steps up the dominator tree in one search; beyond them a value stays where it is
+};
 
 typedef struct Placement {
     Function *function;
@@ -31,7 +34,8 @@ static void note_uses(Placement *placement, const Inst *user) {
                                             : user->block;
         Block **latest = &placement->latest[value->id];
         if (!*latest || block == value->block) *latest = block;
-        while (!ir_dominates(*latest, block)) *latest = (*latest)->idom;
+        for (unsigned steps = 0; !ir_dominates(*latest, block); steps++)
+            *latest = steps < MAX_CLIMB ? (*latest)->idom : value->block;
     }
 }
 
@@ -64,10 +68,11 @@ static Block *choose_block(const Placement *placement, const Inst *inst, bool is
     bool is_load = is_movable_load(inst) && !is_written_after;
     if (!is_load && !ir_is_pure(placement->function, inst)) return home;
     if (!saves_registers(placement, inst) && !packs_movable_loads(placement, inst)) return home;
-    while (block != home && (block->loop != home->loop || (is_load && placement->writes_before[block->id] !=
-                                                                          placement->writes_before[home->id + 1])))
-        block = block->idom;
-    return block;
+    for (unsigned steps = 0; block != home && steps < MAX_CLIMB; steps++, block = block->idom) {
+        bool passes_write = placement->writes_before[block->id] != placement->writes_before[home->id + 1];
+        if (block->loop == home->loop && !(is_load && passes_write)) return block;
+    }
+    return home;
 }
 
 static void place_block(Placement *placement, Block *block) {
