@@ -27,9 +27,9 @@ typedef struct {
     bool is_integer;
 } ProgramShape;
 
-void write_rows(Writer *writer, const void *shape);
-void write_matrix_product(Writer *writer, const void *shape);
-void write_nest(Writer *writer, const void *shape);
-void write_program(Writer *writer, const void *shape);
+void write_rows(Writer *w, const void *context);
+void write_matrix_product(Writer *w, const void *context);
+void write_nest(Writer *w, const void *context);
+void write_program(Writer *w, const void *context);
 
 #endif
