@@ -11,8 +11,14 @@ typedef struct Jump {
     uint32_t word;   // where its distance goes
     uint32_t base;   // the word that the distance counts from
     uint32_t target; // a block
+    uint16_t opcode;
     bool is_far;
 } Jump;
+
+// The code after `word` moves on by `total` words, for this far jump and those before it.
+typedef struct Widening {
+    uint32_t word, total;
+} Widening;
 
 typedef struct Encoder {
     const MFunction *function;
@@ -21,8 +27,8 @@ typedef struct Encoder {
     U32Vec words;
     uint32_t *block_starts;
     VEC(Jump) jumps;
+    VEC(Widening) widenings;
     const SourceLine *line; // that of the last row
-    const bool *is_far;     // for each jump in order; NULL in the first attempt
 } Encoder;
 
 static _Noreturn void fail_to_encode(const Encoder *encoder, const MInst *inst) {
@@ -168,7 +174,8 @@ static Opcode inverse_branch(Opcode opcode) {
     }
 }
 
-static void put_far_jump(Encoder *encoder, Opcode opcode, bool is_forward, Jump *jump) {
+static void put_far_jump(Encoder *encoder, Jump *jump, bool is_forward) {
+    Opcode opcode = jump->opcode;
     unsigned pair = REG_RESERVED_PAIR;
     uint32_t skip = encoder->words.count;
     if (opcode != S_BRANCH) put_control(encoder, inverse_branch(opcode), 0);
@@ -182,13 +189,9 @@ static void put_far_jump(Encoder *encoder, Opcode opcode, bool is_forward, Jump 
     if (opcode != S_BRANCH) encoder->words.items[skip] |= encoder->words.count - skip - 1;
 }
 
-static void put_jump(Encoder *encoder, Opcode opcode, uint32_t from, uint32_t target) {
-    bool is_far = encoder->is_far && encoder->is_far[encoder->jumps.count];
-    Jump jump = {encoder->words.count, encoder->words.count + 1, target, is_far};
-    if (is_far)
-        put_far_jump(encoder, opcode, target > from, &jump);
-    else
-        put_control(encoder, opcode, 0);
+static void put_jump(Encoder *encoder, Opcode opcode, uint32_t target) {
+    Jump jump = {encoder->words.count, encoder->words.count + 1, target, (uint16_t)opcode};
+    put_control(encoder, opcode, 0);
     VEC_PUSH(encoder->function->scratch, encoder->jumps, jump);
 }
 
@@ -196,12 +199,12 @@ static void put_exits(Encoder *encoder, uint32_t index) {
     const MBlock *block = &encoder->function->blocks.items[index];
     if (block->branch != OPCODE_NONE) {
         if (block->taken == index + 1 && block->next != NO_BLOCK) {
-            put_jump(encoder, inverse_branch(block->branch), index, block->next);
+            put_jump(encoder, inverse_branch(block->branch), block->next);
             return;
         }
-        put_jump(encoder, block->branch, index, block->taken);
+        put_jump(encoder, block->branch, block->taken);
     }
-    if (block->next != NO_BLOCK && block->next != index + 1) put_jump(encoder, S_BRANCH, index, block->next);
+    if (block->next != NO_BLOCK && block->next != index + 1) put_jump(encoder, S_BRANCH, block->next);
 }
 
 // Firmware that preloads arguments enters the kernel 256 bytes in. Other firmware runs this, which does the same.
@@ -228,16 +231,12 @@ static void put_preload_fallback(Encoder *encoder) {
 }
 
 static void put_blocks(Encoder *encoder) {
-    *encoder->code = (FunctionCode){.resources = encoder->function->resources};
-    encoder->words.count = encoder->jumps.count = 0;
     if (encoder->function->source->is_kernel) put_preload_fallback(encoder);
     for (uint32_t index = 0; index < encoder->function->blocks.count; index++) {
         encoder->block_starts[index] = encoder->words.count;
         put_body(encoder, &encoder->function->blocks.items[index]);
         put_exits(encoder, index);
     }
-    if (encoder->words.count > MAX_FUNCTION_WORDS)
-        ir_refuse(encoder->function->source, LOC_NONE, "the function's code exceeds 1 GB");
 }
 
 static int64_t distance(const Encoder *encoder, const Jump *jump) {
@@ -250,8 +249,8 @@ static bool all_jumps_reach(const Encoder *encoder) {
     return true;
 }
 
-// A jump stays near if it would reach even with every other one far, so one more attempt is enough.
-static const bool *choose_far_jumps(const Encoder *encoder) {
+// A jump stays near if it would reach even with every other one far, so one round of widening is enough.
+static void choose_far_jumps(Encoder *encoder) {
     const MFunction *function = encoder->function;
     uint32_t *jumps_before = NEW_ARRAY(function->scratch, uint32_t, function->blocks.count);
     for (uint32_t block = 0, count = 0; block < function->blocks.count; block++) {
@@ -259,13 +258,58 @@ static const bool *choose_far_jumps(const Encoder *encoder) {
             count++;
         jumps_before[block] = count;
     }
-    bool *is_far = NEW_ARRAY(function->scratch, bool, encoder->jumps.count);
     for (uint32_t i = 0; i < encoder->jumps.count; i++) {
-        const Jump *jump = &encoder->jumps.items[i];
+        Jump *jump = &encoder->jumps.items[i];
         int64_t growth = ((int64_t)jumps_before[jump->target] - i) * MAX_FAR_JUMP_WORDS;
-        is_far[i] = !fits_signed(distance(encoder, jump) + growth, 16);
+        jump->is_far = !fits_signed(distance(encoder, jump) + growth, 16);
     }
-    return is_far;
+}
+
+static void copy_words(Encoder *encoder, const U32Vec *from, uint32_t start, uint32_t end) {
+    VEC_RESERVE(encoder->function->scratch, encoder->words, (size_t)encoder->words.count + (end - start) + 1);
+    memcpy(encoder->words.items + encoder->words.count, from->items + start, (end - start) * sizeof(uint32_t));
+    encoder->words.count += end - start;
+}
+
+// Lays the words out again with the far jumps at their full length. The rest is copied, not encoded again.
+static void widen_far_jumps(Encoder *encoder) {
+    U32Vec narrow = encoder->words;
+    encoder->words = (U32Vec){0};
+    uint32_t copied = 0, total = 0;
+    VEC_FOR (jump, encoder->jumps) {
+        if (!jump->is_far) {
+            jump->word += total;
+            jump->base += total;
+            continue;
+        }
+        copy_words(encoder, &narrow, copied, jump->word);
+        copied = jump->word + 1;
+        put_far_jump(encoder, jump, distance(encoder, jump) >= 0);
+        total = encoder->words.count - copied;
+        VEC_PUSH(encoder->function->scratch, encoder->widenings, (Widening){copied - 1, total});
+    }
+    copy_words(encoder, &narrow, copied, narrow.count);
+}
+
+// How far widening has moved `word`. Words are asked for in ascending order, and `passed` starts at zero.
+static uint32_t shift_of(const Encoder *encoder, uint32_t word, uint32_t *passed) {
+    while (*passed < encoder->widenings.count && encoder->widenings.items[*passed].word < word) ++*passed;
+    return *passed ? encoder->widenings.items[*passed - 1].total : 0;
+}
+
+static void shift_positions(Encoder *encoder) {
+    for (uint32_t block = 0, passed = 0; block < encoder->function->blocks.count; block++)
+        encoder->block_starts[block] += shift_of(encoder, encoder->block_starts[block], &passed);
+    uint32_t passed = 0;
+    VEC_FOR (row, encoder->code->lines) row->word += shift_of(encoder, row->word, &passed);
+    passed = 0;
+    VEC_FOR (use, encoder->code->uses) {
+        uint32_t bytes = shift_of(encoder, use->low / 4, &passed) * 4;
+        use->low += bytes;
+        if (use->kind == ADDRESS_AS_CONSTANT) continue;
+        use->base += bytes;
+        use->high += bytes;
+    }
 }
 
 static void patch_jumps(Encoder *encoder) {
@@ -280,6 +324,7 @@ static void patch_jumps(Encoder *encoder) {
 
 const FunctionCode *encode_function(const MFunction *function, Arena *arena) {
     FunctionCode *code = NEW(arena, FunctionCode);
+    code->resources = function->resources;
     Encoder encoder = {.function = function, .arena = arena, .code = code};
     encoder.block_starts = NEW_UNINITIALIZED(function->scratch, uint32_t, function->blocks.count);
     size_t inst_count = 0;
@@ -288,10 +333,13 @@ const FunctionCode *encode_function(const MFunction *function, Arena *arena) {
 
     put_blocks(&encoder);
     if (!all_jumps_reach(&encoder)) {
-        encoder.is_far = choose_far_jumps(&encoder);
-        put_blocks(&encoder);
+        choose_far_jumps(&encoder);
+        widen_far_jumps(&encoder);
+        shift_positions(&encoder);
         code->resources.sgprs = (uint16_t)MAX(code->resources.sgprs, REG_RESERVED_PAIR + 2);
     }
+    if (encoder.words.count > MAX_FUNCTION_WORDS)
+        ir_refuse(function->source, LOC_NONE, "the function's code exceeds 1 GB");
     patch_jumps(&encoder);
     code->words = arena_copy(arena, encoder.words.items, encoder.words.count * sizeof(uint32_t));
     code->word_count = encoder.words.count;
