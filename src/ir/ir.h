@@ -420,6 +420,9 @@ Variable *ir_new_variable(Module *module, const char *name, Arena *arena);
 // The body may add blocks, and will meet them.
 #define FOR_BLOCKS(block, function)                                                                                \
     for (Block *block = ir_block_at((function), 0); block; block = ir_block_after((function), block))
+#define FOR_BLOCKS_BACKWARDS(block, function)                                                                      \
+    for (Block *block = ir_block_before((function), (function)->blocks.count); block;                              \
+         block = ir_block_before((function), block->id))
 // The body may remove or replace `inst` and insert before it. What it inserts directly after `inst` is not met.
 #define FOR_INSTS(inst, block)                                                                                     \
     for (Inst *inst = (block)->first, *inst##_next; inst && (inst##_next = ir_next(inst), true); inst = inst##_next)
@@ -447,14 +450,32 @@ static inline Block *ir_block_at(const Function *function, uint32_t id) {
     return id < function->blocks.count ? function->blocks.items[id] : NULL;
 }
 
+// An instruction with its arguments spans two cache lines.
+static inline void ir_prefetch_ends(const Block *block) {
+    prefetch(block->first, 0);
+    prefetch(block->first, 64);
+    prefetch(block->last, 0);
+    prefetch(block->last, 64);
+}
+
 static inline Block *ir_block_after(const Function *function, const Block *block) {
     if (block->id + PREFETCH_BLOCKS < function->blocks.count) {
         const Block *ahead = function->blocks.items[block->id + PREFETCH_BLOCKS];
         prefetch(ahead, PREFETCH_BYTES);
-        prefetch(ahead->first, 0);
-        prefetch(ahead->last, 0);
+        prefetch(ahead, PREFETCH_BYTES + 64);
+        ir_prefetch_ends(ahead);
     }
     return ir_block_at(function, block->id + 1);
+}
+
+static inline Block *ir_block_before(const Function *function, uint32_t id) {
+    if (id > PREFETCH_BLOCKS) {
+        const Block *ahead = function->blocks.items[id - 1 - PREFETCH_BLOCKS];
+        prefetch(ahead, -PREFETCH_BYTES);
+        prefetch(ahead, -PREFETCH_BYTES + 64);
+        ir_prefetch_ends(ahead);
+    }
+    return id ? function->blocks.items[id - 1] : NULL;
 }
 
 typedef struct OpInfo {

@@ -19,8 +19,8 @@ Users ir_find_users(const Function *function) {
     uint32_t *start = ir_count_uses(function);
     for (uint32_t id = 1; id <= function->inst_count; id++) start[id] += start[id - 1];
     Inst **items = NEW_UNINITIALIZED(function->scratch, Inst *, start[function->inst_count]);
-    for (uint32_t id = function->blocks.count; id-- > 0;)
-        for (Inst *inst = function->blocks.items[id]->last; inst; inst = ir_prev(inst))
+    FOR_BLOCKS_BACKWARDS (block, function)
+        for (Inst *inst = block->last; inst; inst = ir_prev(inst))
             for (uint32_t i = 0; i < inst->arg_count; i++) items[--start[inst->args[i]->id]] = inst;
     return (Users){start, items};
 }
@@ -43,8 +43,8 @@ void ir_remove_dead_code(Function *function) {
     ArenaMark mark = arena_mark(function->scratch);
     uint8_t *needs = NEW_ARRAY(function->scratch, uint8_t, function->inst_count);
     InstVec unneeded = {0}, revived = {0};
-    for (uint32_t id = function->blocks.count; id-- > 0;) {
-        for (Inst *inst = function->blocks.items[id]->last; inst; inst = ir_prev(inst)) {
+    FOR_BLOCKS_BACKWARDS (block, function) {
+        for (Inst *inst = block->last; inst; inst = ir_prev(inst)) {
             if (needs[inst->id] == NEEDED || ir_effects(inst) & (WRITES | TERMINATOR)) {
                 mark_args(function, inst, needs, &revived);
             } else {

@@ -67,8 +67,7 @@ bool clean_cfg(Function *function) {
     bool changed = false;
     FOR_BLOCKS (block, function)
         while (block->last && absorb_successor(function, block)) changed = true;
-    for (uint32_t id = function->blocks.count; id-- > 0;) {
-        Block *block = function->blocks.items[id];
+    FOR_BLOCKS_BACKWARDS (block, function) {
         if (!block->last) continue;
         for (uint32_t i = 0; i < block->succs.count; i++) changed |= bypass_empty_successor(function, block, i);
         changed |= drop_moot_branch(function, block);

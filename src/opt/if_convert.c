@@ -100,8 +100,7 @@ bool convert_ifs(Function *function) {
     ir_analyze_cfg(function);
     Builder builder = builder_new(function);
     bool changed = false;
-    for (uint32_t id = function->blocks.count; id-- > 0;) {
-        Block *head = function->blocks.items[id];
+    FOR_BLOCKS_BACKWARDS (head, function) {
         if (head->last->op != OP_BRANCH || head->succs.items[0] == head->succs.items[1]) continue;
         builder.loc = head->last->loc;
         changed |=

@@ -78,7 +78,7 @@ static Block *choose_block(const Placement *placement, const Inst *inst, bool is
 static void place_block(Placement *placement, Block *block) {
     bool is_written_after = false;
     for (Inst *inst = block->last, *previous; inst && inst->op != OP_PHI; inst = previous) {
-        previous = inst->prev;
+        previous = ir_prev(inst);
         Block *later = choose_block(placement, inst, is_written_after);
         is_written_after |= (ir_effects(inst) & WRITES) != 0;
         if (later != block) {
@@ -99,9 +99,9 @@ void opt_place_late(Function *function, const Settings *settings) {
                            .writes_before = NEW_ARRAY(function->scratch, uint32_t, function->blocks.count + 1)};
     FOR_BLOCKS (block, function) {
         const Inst *writer = block->first;
-        while (writer && !(ir_effects(writer) & WRITES)) writer = writer->next;
+        while (writer && !(ir_effects(writer) & WRITES)) writer = ir_next(writer);
         placement.writes_before[block->id + 1] = placement.writes_before[block->id] + (writer != NULL);
         FOR_PHIS (phi, block) note_uses(&placement, phi);
     }
-    for (uint32_t id = function->blocks.count; id-- > 0;) place_block(&placement, function->blocks.items[id]);
+    FOR_BLOCKS_BACKWARDS (block, function) place_block(&placement, block);
 }

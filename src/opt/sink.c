@@ -95,7 +95,6 @@ bool sink_into_branches(Function *function) {
             for (uint32_t i = 0; i < phi->arg_count; i++) note_use(places, phi->args[i], block->preds.items[i]);
     Block **run_ends = find_run_ends(function);
     bool changed = false;
-    for (uint32_t id = function->blocks.count; id-- > 0;)
-        changed |= sink_from(function, function->blocks.items[id], places, run_ends[id]);
+    FOR_BLOCKS_BACKWARDS (block, function) changed |= sink_from(function, block, places, run_ends[block->id]);
     return changed;
 }
