@@ -18,6 +18,10 @@ typedef struct LineRow {
 
 typedef struct Kernel Kernel;
 
+// What the functions leave lies all over memory, and in the caches of the threads that compiled them. One thread
+// gathers it while the others wait, so its loops fetch this many symbols ahead.
+enum { SYMBOLS_AHEAD = 12 };
+
 struct FunctionCode {
     const uint32_t *words;
     uint32_t word_count;

@@ -84,6 +84,7 @@ void elf_add_symbol_table(ElfFile *file) {
     file->symbol_index = NEW_UNINITIALIZED(object->arena, uint32_t, count);
     for (uint32_t i = 0, next_local = first_local, next_global = first_global; i < count; i++) {
         file->symbol_index[i] = object->symbols.items[i].is_local ? next_local++ : next_global++;
+        prefetch(symbol_ahead(object, i)->name, 0);
         elf_add_string(&file->symbol_names, object->symbols.items[i].name);
     }
 
@@ -143,9 +144,13 @@ static void write_note(const ElfFile *file) {
     const Text *frame = &file->note_frame;
     uint64_t offset = file->kernels_offset;
     elf_store(file, file->note, 0, frame->data, offset);
-    VEC_FOR (kernel, file->object->kernels) {
-        elf_store(file, file->note, offset, (*kernel)->metadata, (*kernel)->metadata_bytes);
-        offset += (*kernel)->metadata_bytes;
+    const KernelVec *kernels = &file->object->kernels;
+    for (uint32_t i = 0; i < kernels->count; i++) {
+        const Kernel *kernel = kernels->items[i],
+                     *ahead = kernels->items[MIN(i + SYMBOLS_AHEAD, kernels->count - 1)];
+        prefetch_bytes(ahead->metadata, ahead->metadata_bytes);
+        elf_store(file, file->note, offset, kernel->metadata, kernel->metadata_bytes);
+        offset += kernel->metadata_bytes;
     }
     elf_store(file, file->note, offset, frame->data + file->kernels_offset, frame->size - file->kernels_offset);
 }
@@ -161,6 +166,7 @@ static void write_object_sections(const ElfFile *file) {
     for (SectionId id = 0; id < SECTION_BSS; id++) {
         uint64_t end = 0;
         VEC_FOR (index, object->sections[id].symbols) {
+            prefetch(symbol_ahead(object, *index)->bytes, 0);
             const ObjectSymbol *symbol = &object->symbols.items[*index];
             if (id == SECTION_TEXT) fill_words(file, end, symbol->offset, nop);
             if (symbol->bytes) elf_store(file, file->index_of[id], symbol->offset, symbol->bytes, symbol->size);
@@ -181,7 +187,7 @@ static void write_symbol_table(const ElfFile *file) {
         const ObjectSymbol *symbol = &file->object->symbols.items[i];
         Elf64_Sym entry = elf_symbol(file, symbol, name);
         elf_store(file, file->symbol_table, file->symbol_index[i] * sizeof entry, &entry, sizeof entry);
-        name += (uint32_t)strlen(symbol->name) + 1;
+        name += (uint32_t)strlen(file->symbol_names.data + name) + 1;
     }
 }
 

@@ -48,6 +48,7 @@ static void choose_exports(Linker *linker) {
     elf_add_string(&linker->names, "");
     VEC_RESERVE(object->arena, linker->exports, object->symbols.count);
     for (uint32_t i = 0; i < object->symbols.count; i++) {
+        prefetch(symbol_ahead(object, i)->name, 0);
         if (!is_exported(&object->symbols.items[i])) continue;
         VEC_PUSH(object->arena, linker->exports, describe_export(linker, i));
         starts[VEC_LAST(linker->exports).rank + 1]++;

@@ -114,6 +114,12 @@ static void place_descriptor(Layout *layout, const Function *function, Resources
               DESCRIPTOR_ENTRY_OFFSET);
 }
 
+static void fetch_kernel_ahead(const Layout *layout, uint32_t id) {
+    uint32_t last = layout->object.module->symbols.count - 1;
+    const FunctionCode *code = layout->codes[MIN(id + SYMBOLS_AHEAD, last)];
+    if (code && code->kernel) prefetch_bytes(code->kernel, sizeof(Kernel));
+}
+
 static void place_functions(Layout *layout) {
     Object *object = &layout->object;
     const Target *target = &object->settings->target;
@@ -121,6 +127,7 @@ static void place_functions(Layout *layout) {
     VEC_FOR (source, object->module->symbols) {
         const FunctionCode *code = layout->codes[(*source)->id];
         if (!code) continue;
+        fetch_kernel_ahead(layout, (*source)->id);
         const Function *function = symbol_function(*source);
         unsigned align_log2 = function->is_kernel ? KERNEL_ALIGN_LOG2 : FUNCTION_ALIGN_LOG2;
         ObjectSymbol *symbol = define(layout, *source);

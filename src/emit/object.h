@@ -69,6 +69,11 @@ typedef struct Object {
     const struct DebugSection *debug_sections; // NULL if there are no line tables
 } Object;
 
+// The symbol that a loop at `index` should start to fetch.
+static inline const ObjectSymbol *symbol_ahead(const Object *object, uint32_t index) {
+    return &object->symbols.items[MIN(index + SYMBOLS_AHEAD, object->symbols.count - 1)];
+}
+
 // The word that pads between functions.
 uint32_t nop_word(const Target *target);
 

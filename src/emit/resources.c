@@ -88,6 +88,9 @@ Resources *resolve_resources(const Module *module, const Target *target, const F
     Resources any_callee = {0};
     bool module_reaches_outside = false;
     for (uint32_t id = 0; id < count; id++) {
+        uint32_t ahead = MIN(id + SYMBOLS_AHEAD, count - 1);
+        prefetch_bytes(codes[ahead], sizeof(FunctionCode));
+        prefetch_bytes(module->symbols.items[ahead], offsetof(Function, is_legal));
         const Function *function = symbol_function(module->symbols.items[id]);
         if (!codes[id]) {
             module_reaches_outside |= function && function->is_address_taken && !function->symbol.is_defined;

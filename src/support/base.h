@@ -24,6 +24,12 @@ static inline void prefetch(const void *near, intptr_t offset) {
     __builtin_prefetch((const void *)((uintptr_t)near + (uintptr_t)offset)); // NOLINT(performance-no-int-to-ptr)
 }
 
+static inline void prefetch_bytes(const void *start, size_t size) {
+    enum { CACHE_LINE = 64 };
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE) prefetch(start, (intptr_t)offset);
+    prefetch(start, (intptr_t)size - 1);
+}
+
 // `alignment` is a power of two.
 static inline uint64_t align_up(uint64_t value, uint64_t alignment) {
     return (value + alignment - 1) & ~(alignment - 1);
