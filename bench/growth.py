@@ -9,27 +9,36 @@ import argparse
 import shlex
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from conformance.cases import BIN
 from conformance.commands import ToolError
 
 from .families import FAMILIES, SIZES, module
-from .measure import EMPTY_KERNEL, Cost, measure
+from .measure import EMPTY_KERNEL, Command, Cost, measure_one, medians_in_turn, timed
 
 CPU_LIMIT_SECONDS = 60
+EMPTY_MODULE = 'target triple = "amdgcn-amd-amdhsa"\n' + EMPTY_KERNEL
 
 
-def compile_cost(compiler: list[str], text: str) -> Cost:
+def compile_costs(compiler: list[str], texts: list[str]) -> list[Cost]:
     with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder, "in.ll")
-        source.write_text(text)
-        return measure([["prlimit", f"--cpu={CPU_LIMIT_SECONDS}", *compiler, source, "-o", Path(folder, "out.o")]])
+        commands: list[Command] = []
+        for index, text in enumerate(texts):
+            source = Path(folder, f"{index}.ll")
+            source.write_text(text)
+            commands.append(["prlimit", f"--cpu={CPU_LIMIT_SECONDS}", *compiler, source, "-o", f"{source}.o"])
+        peaks = [measure_one(command).megabytes for command in commands]
+        times = medians_in_turn([partial(timed, command) for command in commands])
+        return list(map(Cost, times, peaks))
 
 
-def print_growth(compiler: list[str], family: str, size: int, start_up: Cost) -> bool:
+def print_growth(compiler: list[str], family: str, size: int) -> bool:
     try:
-        small, large = (compile_cost(compiler, module(family, n)) for n in (size, 10 * size))
+        start_up, small, large = compile_costs(
+            compiler, [EMPTY_MODULE, module(family, size), module(family, 10 * size)]
+        )
     except ToolError as error:
         print(f"| {family} | {size} | {error} |", flush=True)
         return False
@@ -57,9 +66,8 @@ def main() -> int:
         sys.stdout.writelines(module(family, size) for family, size in sizes.items())
         return 0
     compiler = shlex.split(options.compiler)
-    start_up = compile_cost(compiler, 'target triple = "amdgcn-amd-amdhsa"\n' + EMPTY_KERNEL)
     print("| family | N | ms | MB | ms at 10 N | MB at 10 N | growth of net time | of memory |\n|-" + "|-:" * 7 + "|")
-    passed = [print_growth(compiler, family, size, start_up) for family, size in sizes.items()]
+    passed = [print_growth(compiler, family, size) for family, size in sizes.items()]
     return int(not all(passed))
 
 

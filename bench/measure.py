@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import resource
+import statistics
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ Command = Sequence[str | Path]
 
 MOST_RUNS = 5
 ENOUGH_SECONDS = 0.1  # a command that has taken this long in all is not repeated
+MOST_ROUNDS, ENOUGH_ROUND_SECONDS = 31, 15  # for commands that take turns
 SMALLEST_SECONDS = 50e-6  # a difference between two process times means nothing below this
 EMPTY_KERNEL = "define amdgpu_kernel void @empty() {\n  ret void\n}\n"
 
@@ -37,6 +39,14 @@ def timed(command: Command) -> float:
     before = children_seconds()
     run(command)
     return children_seconds() - before
+
+
+def medians_in_turn(timers: Sequence[Callable[[], float]]) -> list[float]:
+    """The timers take turns, so that a change in the machine's speed meets them all and cancels in a ratio."""
+    rounds: list[list[float]] = []
+    while len(rounds) < MOST_ROUNDS and sum(map(sum, rounds)) < ENOUGH_ROUND_SECONDS:
+        rounds.append([timer() for timer in timers])
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
 def measure_one(command: Command) -> Cost:

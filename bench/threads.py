@@ -1,4 +1,7 @@
-"""Show what more threads gain in wall time. It needs as many idle cores."""
+"""Show what more threads gain in wall time. It needs as many idle cores.
+
+The limit is what the machine gains from as many separate processes, which share nothing.
+"""
 
 from __future__ import annotations
 
@@ -6,31 +9,41 @@ import argparse
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from conformance.cases import BIN
 from conformance.commands import run
 
 from .families import module
+from .measure import Command, medians_in_turn
 
 KERNELS = 2000
-RUNS = 9
 
 
-def wall_seconds(source: Path, mcpu: str, threads: int, out: Path) -> float:
-    out.unlink(missing_ok=True)
+def wall_seconds(pool: ThreadPoolExecutor, source: Path, flags: list[str], outs: list[Path]) -> float:
+    """Start one process for each output at once."""
+    for out in outs:
+        out.unlink(missing_ok=True)
+    commands: list[Command] = [[BIN / "wavec", *flags, source, "-o", out] for out in outs]
     start = time.perf_counter()
-    run([BIN / "wavec", f"-mcpu={mcpu}", f"-j{threads}", source, "-o", out])
+    pending = pool.map(run, commands[1:])
+    run(commands[0])
+    list(pending)
     return time.perf_counter() - start
 
 
 def print_gain(source: Path, mcpu: str, threads: int, work: Path) -> bool:
     """Return whether the bytes are the same."""
-    outs = {1: work / "one", threads: work / "many"}
-    runs = [[wall_seconds(source, mcpu, count, out) for count, out in outs.items()] for _ in range(RUNS)]
-    one, many = (min(times) for times in zip(*runs, strict=True))
-    is_same = outs[1].read_bytes() == outs[threads].read_bytes()
-    print(f"| {source.stem} | {one * 1e3:.1f} | {many * 1e3:.1f} | {one / many:.2f} | {'yes' if is_same else 'NO'} |")
+    trials = [(1, [work / "one"]), (threads, [work / "many"]), (1, [work / f"apart{i}" for i in range(threads)])]
+    with ThreadPoolExecutor(threads) as pool:
+        one, many, apart = medians_in_turn(
+            [partial(wall_seconds, pool, source, [f"-mcpu={mcpu}", f"-j{count}"], outs) for count, outs in trials]
+        )
+    is_same = (work / "one").read_bytes() == (work / "many").read_bytes()
+    gains = f"{one / many:.2f} | {threads * one / apart:.2f}"
+    print(f"| {source.stem} | {one * 1e3:.1f} | {many * 1e3:.1f} | {gains} | {'yes' if is_same else 'NO'} |")
     return is_same
 
 
@@ -42,7 +55,7 @@ def main() -> int:
     options = parser.parse_args()
     if options.threads < 2:
         parser.error("give at least two threads")
-    print(f"| module | ms on 1 thread | ms on {options.threads} | faster | same bytes |\n|-|-:|-:|-:|-|")
+    print(f"| module | ms on 1 thread | ms on {options.threads} | faster | limit | same bytes |\n|-|-:|-:|-:|-:|-|")
     with tempfile.TemporaryDirectory() as folder:
         tiny = Path(folder, "kernels.ll")
         tiny.write_text(module("kernels", KERNELS))
