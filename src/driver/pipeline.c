@@ -189,6 +189,8 @@ const Worker *run_function_passes(Compilation *compilation) {
     }
     Worker *lead = (Worker *)team->lead;
     lead->function = NULL;
+    // The emitter takes over memory that has been touched already, while the other threads cannot help.
+    if (threads > 1) arena_reset(&lead->member.bodies);
     for (const Worker *helper = next_worker(lead); helper; helper = next_worker(helper))
         for (size_t pass = 0; pass < PASS_COUNT; pass++) lead->pass_seconds[pass] += helper->pass_seconds[pass];
     return NULL;
