@@ -7,15 +7,17 @@ import subprocess
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from conformance.cases import Module, llvm_commands, wavec_command
 from conformance.commands import ToolError, in_parallel, say
 
-from .measure import EMPTY_KERNEL, Command, Cost, measure
+from .measure import EMPTY_KERNEL, Command, Cost, cost_of, in_turn, peak_megabytes, timed
 
 SMALLEST_SHARE_SHOWN = 0.02
+SECONDS_PER_MODULE = 2.5
 
 
 def global_isel_commands(module: Module, work: Path) -> list[Command]:
@@ -41,13 +43,24 @@ def count_instructions(module: Module) -> int:
 
 def measure_module(module: Module, work: Path) -> dict[str, Cost]:
     """Leaves out the compilers that fail on it."""
-    costs = {}
-    for name, commands in COMPILERS.items():
+    empty = replace(module, path=work / "empty" / "empty.ll")
+    empty.path.parent.mkdir(exist_ok=True)
+    empty.path.write_text(EMPTY_KERNEL)
+    peaks: dict[str, float] = {}
+    timers: list[Callable[[], float]] = []
+    for name, commands_for in COMPILERS.items():
         try:
-            costs[name] = measure(commands(module, work))
+            commands, start_up = commands_for(module, work), commands_for(empty, empty.path.parent)
+            peaks[name] = max(map(peak_megabytes, commands))
         except ToolError as error:
             say(f"{name} fails on {module}: {error}")
-    return costs
+            continue
+        timers += [partial(timed, *commands), partial(timed, *start_up)]
+    if not timers:
+        return {}
+    # A round opens with a run that is not counted, since LLVM has just emptied the processor's caches.
+    _, *times = in_turn([timers[1], *timers], SECONDS_PER_MODULE)
+    return dict(zip(peaks, map(cost_of, times[::2], times[1::2], peaks.values()), strict=True))
 
 
 def print_pass_shares(modules: Sequence[Module], work: Path) -> None:
@@ -73,25 +86,22 @@ class Comparison:
 def compare(modules: Sequence[Module], work: Path) -> Comparison:
     """Print a table for the modules that every compiler accepts."""
     title = f"{modules[0].suite} for {modules[0].mcpu}"
-    (work / "empty.ll").write_text(EMPTY_KERNEL)
-    start_up = measure_module(replace(modules[0], path=work / "empty.ll"), work)
     measured = in_parallel(title, lambda module: measure_module(module, work), modules, jobs=1)
     rows = {module: costs for module, costs in zip(modules, measured, strict=True) if len(costs) == len(COMPILERS)}
     print(f"\n## {title}: {len(rows)} of {len(modules)} modules\n")
-    if not rows or len(start_up) < len(COMPILERS):
+    if not rows:
         return Comparison(title, {}, False)
 
     instructions = geometric_mean(map(count_instructions, rows))
-    net = {
-        name: geometric_mean(row[name].seconds_beyond(start_up[name]) for row in rows.values()) for name in COMPILERS
-    }
+    net = {name: geometric_mean(row[name].net_seconds for row in rows.values()) for name in COMPILERS}
     print(f"| {'compiler':18} | whole ms | start-up ms |  net ms | net over wavec | us per instruction | peak MB |")
     print(f"|{'':-<20}|---------:|------------:|--------:|---------------:|-------------------:|--------:|")
     for name in COMPILERS:
         whole = geometric_mean(row[name].seconds for row in rows.values())
+        start_up = median(row[name].seconds - row[name].net_seconds for row in rows.values())
         peak = max(row[name].megabytes for row in rows.values())
         print(
-            f"| {name:18} | {whole * 1e3:8.2f} | {start_up[name].seconds * 1e3:11.2f} | {net[name] * 1e3:7.2f} "
+            f"| {name:18} | {whole * 1e3:8.2f} | {start_up * 1e3:11.2f} | {net[name] * 1e3:7.2f} "
             f"| {net[name] / net['wavec -O3']:14.1f} | {net[name] / instructions * 1e6:18.2f} | {peak:7.1f} |"
         )
     print_pass_shares(list(rows), work)

@@ -16,7 +16,7 @@ from conformance.cases import BIN
 from conformance.commands import ToolError
 
 from .families import FAMILIES, SIZES, module
-from .measure import EMPTY_KERNEL, Command, Cost, measure_one, medians_in_turn, timed
+from .measure import EMPTY_KERNEL, Command, Cost, cost_of, in_turn, peak_megabytes, timed
 
 CPU_LIMIT_SECONDS = 60
 EMPTY_MODULE = 'target triple = "amdgcn-amd-amdhsa"\n' + EMPTY_KERNEL
@@ -25,24 +25,22 @@ EMPTY_MODULE = 'target triple = "amdgcn-amd-amdhsa"\n' + EMPTY_KERNEL
 def compile_costs(compiler: list[str], texts: list[str]) -> list[Cost]:
     with tempfile.TemporaryDirectory() as folder:
         commands: list[Command] = []
-        for index, text in enumerate(texts):
+        for index, text in enumerate([EMPTY_MODULE, *texts]):
             source = Path(folder, f"{index}.ll")
             source.write_text(text)
             commands.append(["prlimit", f"--cpu={CPU_LIMIT_SECONDS}", *compiler, source, "-o", f"{source}.o"])
-        peaks = [measure_one(command).megabytes for command in commands]
-        times = medians_in_turn([partial(timed, command) for command in commands])
-        return list(map(Cost, times, peaks))
+        peaks = [peak_megabytes(command) for command in commands[1:]]
+        start_ups, *times = in_turn([partial(timed, command) for command in commands])
+        return [cost_of(own, start_ups, peak) for own, peak in zip(times, peaks, strict=True)]
 
 
 def print_growth(compiler: list[str], family: str, size: int) -> bool:
     try:
-        start_up, small, large = compile_costs(
-            compiler, [EMPTY_MODULE, module(family, size), module(family, 10 * size)]
-        )
+        small, large = compile_costs(compiler, [module(family, size), module(family, 10 * size)])
     except ToolError as error:
         print(f"| {family} | {size} | {error} |", flush=True)
         return False
-    growth = f"{large.seconds_beyond(start_up) / small.seconds_beyond(start_up):.1f}"
+    growth = f"{large.net_seconds / small.net_seconds:.1f}"
     costs = " | ".join(f"{cost.seconds * 1e3:.1f} | {cost.megabytes:.0f}" for cost in (small, large))
     print(f"| {family} | {size} | {costs} | {growth} | {large.megabytes / small.megabytes:.1f} |", flush=True)
     return True

@@ -12,12 +12,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from conformance.cases import BIN
 from conformance.commands import run
 
 from .families import module
-from .measure import Command, medians_in_turn
+from .measure import Command, in_turn
 
 KERNELS = 2000
 
@@ -38,9 +39,10 @@ def print_gain(source: Path, mcpu: str, threads: int, work: Path) -> bool:
     """Return whether the bytes are the same."""
     trials = [(1, [work / "one"]), (threads, [work / "many"]), (1, [work / f"apart{i}" for i in range(threads)])]
     with ThreadPoolExecutor(threads) as pool:
-        one, many, apart = medians_in_turn(
+        times = in_turn(
             [partial(wall_seconds, pool, source, [f"-mcpu={mcpu}", f"-j{count}"], outs) for count, outs in trials]
         )
+    one, many, apart = map(median, times)
     is_same = (work / "one").read_bytes() == (work / "many").read_bytes()
     gains = f"{one / many:.2f} | {threads * one / apart:.2f}"
     print(f"| {source.stem} | {one * 1e3:.1f} | {many * 1e3:.1f} | {gains} | {'yes' if is_same else 'NO'} |")
