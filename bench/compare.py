@@ -17,7 +17,7 @@ from conformance.commands import ToolError, in_parallel, say
 from .measure import EMPTY_KERNEL, Command, Cost, cost_of, in_turn, peak_megabytes, timed
 
 SMALLEST_SHARE_SHOWN = 0.02
-SECONDS_PER_MODULE = 2.5
+SECONDS_IN_TURN = 1.5
 
 
 def global_isel_commands(module: Module, work: Path) -> list[Command]:
@@ -41,14 +41,15 @@ def count_instructions(module: Module) -> int:
     return sum(len(re.findall(instruction, body, re.MULTILINE)) for body in bodies)
 
 
-def measure_module(module: Module, work: Path) -> dict[str, Cost]:
+def measure_in_turn(module: Module, names: Sequence[str], work: Path) -> dict[str, Cost]:
     """Leaves out the compilers that fail on it."""
     empty = replace(module, path=work / "empty" / "empty.ll")
     empty.path.parent.mkdir(exist_ok=True)
     empty.path.write_text(EMPTY_KERNEL)
     peaks: dict[str, float] = {}
     timers: list[Callable[[], float]] = []
-    for name, commands_for in COMPILERS.items():
+    for name in names:
+        commands_for = COMPILERS[name]
         try:
             commands, start_up = commands_for(module, work), commands_for(empty, empty.path.parent)
             peaks[name] = max(map(peak_megabytes, commands))
@@ -56,11 +57,15 @@ def measure_module(module: Module, work: Path) -> dict[str, Cost]:
             say(f"{name} fails on {module}: {error}")
             continue
         timers += [partial(timed, *commands), partial(timed, *start_up)]
-    if not timers:
-        return {}
-    # A round opens with a run that is not counted, since LLVM has just emptied the processor's caches.
-    _, *times = in_turn([timers[1], *timers], SECONDS_PER_MODULE)
+    times = in_turn(timers, SECONDS_IN_TURN)
     return dict(zip(peaks, map(cost_of, times[::2], times[1::2], peaks.values()), strict=True))
+
+
+def measure_module(module: Module, work: Path) -> dict[str, Cost]:
+    """wavec has rounds of its own: right after LLVM, its start-up varies by more than a small kernel takes."""
+    ours = [name for name in COMPILERS if name.startswith("wavec")]
+    theirs = [name for name in COMPILERS if name not in ours]
+    return measure_in_turn(module, ours, work) | measure_in_turn(module, theirs, work)
 
 
 def print_pass_shares(modules: Sequence[Module], work: Path) -> None:
